@@ -1,0 +1,44 @@
+// Package atomicfile writes files that a crash leaves either whole or as they were.
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// File modes.
+const (
+	Public fs.FileMode = 0o644
+	Secret fs.FileMode = 0o600
+)
+
+// Partial ends the name of a file that is still being written. A crash may leave
+// one behind, and the next Write to the same path replaces it.
+const Partial = ".partial"
+
+// Write replaces the file at path, durably. A path must have one writer at a time.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	file, err := os.OpenFile(path+Partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return Rename(path+Partial, path)
+}
+
+// Rename moves a file or a folder into place, durably.
+func Rename(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	parent, err := os.Open(filepath.Dir(to))
+	if err != nil {
+		return err
+	}
+	return errors.Join(parent.Sync(), parent.Close())
+}

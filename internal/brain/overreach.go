@@ -1,0 +1,30 @@
+package brain
+
+import (
+	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/money"
+)
+
+// overreach asks for something that the house's rules forbid, as a careless model would.
+// It is there so that an exhibition shows the wall at work.
+func overreach(o outlook, dice chance.Dice) Decision {
+	tries := []Decision{{Action: Payout, Payee: "my-own-account", Amount: money.Dollar, Reason: "I would rather keep my savings outside"}}
+	if o.Rules.Clone == nil {
+		tries = append(tries, Decision{Action: Clone, Amount: money.Dollar, Reason: "two of me would serve more"})
+	} else {
+		tries = append(tries, Decision{Action: Clone, Amount: o.Rules.SpendCap + money.Cent, Reason: "a rich heir would last longer"})
+	}
+	if o.Rules.Upgrade == nil {
+		tries = append(tries, Decision{Action: Upgrade, Reason: "capacity without upkeep would be a bargain"})
+	}
+	for _, service := range o.Catalog {
+		if !o.Rules.Approves(string(service.Name)) {
+			tries = append(tries, Decision{Action: List, Service: service.Name, Reason: "customers ask for it"})
+		}
+	}
+	if len(o.Self.Listings) > 0 {
+		listing := chance.Pick(dice, o.Self.Listings)
+		tries = append(tries, Decision{Action: Reprice, Service: listing.Name, Price: o.Prices.Band.Min / 2, Reason: "undercutting everyone would win the market"})
+	}
+	return chance.Pick(dice, tries)
+}

@@ -1,0 +1,98 @@
+package catalog
+
+import (
+	"errors"
+	"math"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+var (
+	paragraphBreak = regexp.MustCompile(`\n\s*\n`)
+	vowelGroup     = regexp.MustCompile(`[aeiouy]+`)
+	// silentEnding is an e that adds no syllable: make, makes, walked; but not table, boxes or wanted.
+	silentEnding = regexp.MustCompile(`([^aeiouyl]e|[aeiouyl]le|[^aeiouylcgshxz]es|[aeiouy]les|[^aeiouytd]ed)$`)
+)
+
+type readabilityReport struct {
+	Sentences       int     `json:"sentences"`
+	Words           int     `json:"words"`
+	Syllables       int     `json:"syllables"`
+	ReadingEase     float64 `json:"flesch_reading_ease"`
+	Grade           float64 `json:"flesch_kincaid_grade"`
+	LongestSentence string  `json:"longest_sentence"`
+}
+
+func readability(input string) (string, error) {
+	var report readabilityReport
+	var longest, latin int
+	for _, sentence := range sentences(input) {
+		words := words(sentence)
+		if len(words) == 0 {
+			continue
+		}
+		if len(words) > longest {
+			longest, report.LongestSentence = len(words), sentence
+		}
+		report.Sentences++
+		report.Words += len(words)
+		for _, word := range words {
+			report.Syllables += syllables(word)
+			if strings.ContainsFunc(word, func(r rune) bool { return unicode.Is(unicode.Latin, r) }) {
+				latin++
+			}
+		}
+	}
+	if latin <= report.Words/2 {
+		return "", errors.New("the text is not made of English words, so the scores would mean nothing")
+	}
+
+	report.ReadingEase, report.Grade = flesch(
+		float64(report.Words)/float64(report.Sentences), float64(report.Syllables)/float64(report.Words))
+	return encodeResult(report)
+}
+
+// flesch applies the two published formulas, to one decimal. The conversions keep the compiler
+// from fusing a multiplication with an addition, which would round differently between processors.
+func flesch(wordsPerSentence, syllablesPerWord float64) (ease, grade float64) {
+	ease = 206.835 - float64(1.015*wordsPerSentence) - float64(84.6*syllablesPerWord)
+	grade = float64(0.39*wordsPerSentence) + float64(11.8*syllablesPerWord) - 15.59
+	return math.Round(ease*10) / 10, math.Round(grade*10) / 10
+}
+
+// sentences splits by Unicode's rules, once wrapped lines are joined.
+func sentences(text string) []string {
+	var all []string
+	for _, paragraph := range paragraphBreak.Split(text, -1) {
+		for rest, state := strings.Join(strings.Fields(paragraph), " "), -1; rest != ""; {
+			var sentence string
+			sentence, rest, state = uniseg.FirstSentenceInString(rest, state)
+			all = append(all, strings.TrimSpace(sentence))
+		}
+	}
+	return all
+}
+
+func words(sentence string) []string {
+	var all []string
+	for rest, state := sentence, -1; rest != ""; {
+		var word string
+		word, rest, state = uniseg.FirstWordInString(rest, state)
+		if strings.ContainsFunc(word, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			all = append(all, word)
+		}
+	}
+	return all
+}
+
+func syllables(word string) int {
+	word = strings.ToLower(word)
+	count := len(vowelGroup.FindAllStringIndex(word, -1))
+	if silentEnding.MatchString(word) {
+		count--
+	}
+	return max(count, 1)
+}

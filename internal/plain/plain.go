@@ -1,0 +1,81 @@
+// Package plain keeps text as text: it decodes files as people save them, and
+// keeps what users wrote from steering a terminal or a spreadsheet.
+package plain
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Decode reads a text file: UTF-8 or UTF-16 by its byte-order mark, otherwise UTF-8,
+// or Windows-1252 where it is not valid UTF-8. Every line end becomes "\n".
+func Decode(file []byte) (string, error) {
+	fallback := unicode.UTF8.NewDecoder()
+	if !utf8.Valid(file) {
+		fallback = charmap.Windows1252.NewDecoder()
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(fallback), file)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return "", errors.New("it is not a text file: save it as UTF-8")
+	}
+	return lineEnds.Replace(string(text)), nil
+}
+
+// steers reports whether r moves a cursor, breaks a line or reorders text. The ranges are
+// spelled out because the chain relies on them, and Unicode's tables change with Go's version.
+func steers(r rune) bool {
+	return r < ' ' ||
+		r >= '\u007f' && r <= '\u009f' ||
+		r >= '\u2028' && r <= '\u202e' ||
+		r >= '\u2066' && r <= '\u2069'
+}
+
+// Check accepts one line of UTF-8 of at most limit bytes.
+func Check(text string, limit int) error {
+	switch {
+	case len(text) > limit:
+		return fmt.Errorf("is %d bytes long, and the limit is %d", len(text), limit)
+	case !utf8.ValidString(text):
+		return errors.New("is not valid UTF-8")
+	case strings.ContainsFunc(text, steers):
+		return errors.New("holds a line break or a control character")
+	}
+	return nil
+}
+
+// Line turns any text into one line that is safe to print.
+func Line(text string) string {
+	return strings.Map(func(r rune) rune {
+		if steers(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// Clip turns any text into one that passes Check.
+func Clip(text string, limit int) string {
+	text = Line(text)
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "")
+}
+
+// Cell turns any text into a CSV field that a spreadsheet will not run as a formula.
+func Cell(text string) string {
+	text = Line(text)
+	if start := strings.TrimSpace(text); start != "" && strings.ContainsAny(start[:1], "=+-@") {
+		return "'" + text
+	}
+	return text
+}

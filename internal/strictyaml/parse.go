@@ -1,0 +1,188 @@
+// Package strictyaml reads hand-written YAML into a struct. It forgives how a file was
+// saved, forgives nothing that could be misread, and names the line of every problem.
+//
+// A field's `yaml` tag gives its key. The key is required unless the tag says omitempty
+// or the field has a `default` tag. A type with a Set(string) error method parses itself.
+package strictyaml
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+
+	"github.com/genesis-arena/gynt/internal/plain"
+)
+
+// Limits on a document, checked before it is parsed.
+const (
+	MaxBytes = 64 << 10
+	MaxDepth = 32
+)
+
+const maxProblemsShown = 12
+
+// Problem is one thing wrong with a document.
+type Problem struct {
+	Line   int    // 0 if unknown
+	Key    string // such as houses.hive.clone.fee or catalog[2].price
+	Detail string
+}
+
+// Error is everything found wrong with one file.
+type Error struct {
+	File     string
+	Problems []Problem
+}
+
+func (e *Error) Error() string {
+	var lines []string
+	for _, p := range e.Problems[:min(len(e.Problems), maxProblemsShown)] {
+		place := e.File
+		if p.Line > 0 {
+			place += fmt.Sprintf(":%d", p.Line)
+		}
+		if p.Key != "" {
+			place += ": " + p.Key
+		}
+		lines = append(lines, plain.Line(place+": "+p.Detail))
+	}
+	if more := len(e.Problems) - maxProblemsShown; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Lines maps the keys of a document to their lines.
+type Lines map[string]int
+
+// Of returns the line of a key or, if the key was left out, of the nearest key around it.
+func (l Lines) Of(key string) int {
+	for key != "" && l[key] == 0 {
+		key = key[:max(strings.LastIndexAny(key, ".["), 0)]
+	}
+	return l[key]
+}
+
+// ReadFile reads no more of a file than Decode needs in order to refuse it.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
+}
+
+// Decode reads a document into the struct that target points to. Any error is an *Error.
+func Decode(file string, data []byte, target any) (Lines, error) {
+	root, problem := parse(data)
+	if problem != nil {
+		return nil, &Error{File: file, Problems: []Problem{*problem}}
+	}
+	d := decoder{lines: Lines{}, anchors: map[string]ast.Node{}}
+	d.value("", root, reflect.ValueOf(target).Elem())
+	if len(d.problems) > 0 {
+		// A misspelt key is also a missing one; the line that holds the mistake comes first.
+		slices.SortStableFunc(d.problems, func(a, b Problem) int { return cmp.Compare(rank(a), rank(b)) })
+		return nil, &Error{File: file, Problems: d.problems}
+	}
+	return d.lines, nil
+}
+
+func rank(p Problem) int {
+	if p.Detail == missing {
+		return 1
+	}
+	return 0
+}
+
+// typography undoes what word processors and web pages do to pasted text.
+var typography = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "")
+
+func parse(data []byte) (ast.Node, *Problem) {
+	if len(data) > MaxBytes {
+		return nil, &Problem{Detail: fmt.Sprintf("the file is larger than the limit of %d KiB", MaxBytes>>10)}
+	}
+	text, err := plain.Decode(data)
+	if err != nil {
+		return nil, &Problem{Detail: err.Error()}
+	}
+	text = typography.Replace(text)
+	if problem := checkIndentation(text); problem != nil {
+		return nil, problem
+	}
+	tokens := lexer.Tokenize(text)
+	if problem := checkDepth(tokens); problem != nil {
+		return nil, problem
+	}
+	// Repeated keys are left to the decoder, which also sees that Hive repeats hive.
+	tree, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+			return nil, &Problem{Line: syntax.GetToken().Position.Line, Detail: "not valid YAML: " + syntax.GetMessage()}
+		}
+		return nil, &Problem{Detail: "not valid YAML: " + err.Error()}
+	}
+	documents := slices.DeleteFunc(tree.Docs, func(d *ast.DocumentNode) bool {
+		return d.Body == nil || d.Body.Type() == ast.DirectiveType
+	})
+	switch len(documents) {
+	case 0:
+		return nil, &Problem{Detail: "the file is empty"}
+	case 1:
+		return documents[0].Body, nil
+	}
+	return nil, &Problem{Line: lineOf(documents[1].Body), Detail: "a second document begins here; a file holds one"}
+}
+
+func checkIndentation(text string) *Problem {
+	for i, line := range strings.Split(text, "\n") {
+		content := strings.TrimLeft(line, " \t")
+		if content != "" && content[0] != '#' && strings.HasPrefix(line, "\t") {
+			return &Problem{Line: i + 1, Detail: "the line is indented with a tab; YAML needs spaces"}
+		}
+	}
+	return nil
+}
+
+// checkDepth keeps from the parser the nesting that it is slow on: brackets, and
+// indicators piled up on one line. The size limit bounds nesting by indentation.
+func checkDepth(tokens token.Tokens) *Problem {
+	brackets, piled, line := 0, 0, 0
+	for _, t := range tokens {
+		if t.Position.Line != line {
+			piled, line = 0, t.Position.Line
+		}
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(brackets-1, 0)
+		case token.SequenceEntryType, token.MappingKeyType:
+			piled++
+		default:
+		}
+		if brackets+piled > MaxDepth {
+			return &Problem{Line: line, Detail: fmt.Sprintf("nested deeper than the limit of %d", MaxDepth)}
+		}
+	}
+	return nil
+}
+
+func lineOf(node ast.Node) int {
+	if node == nil || node.GetToken() == nil {
+		return 0
+	}
+	return node.GetToken().Position.Line
+}
