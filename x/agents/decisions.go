@@ -1,0 +1,116 @@
+package agents
+
+import (
+	"context"
+	"errors"
+
+	"cosmossdk.io/collections"
+	sdk "github.com/cosmos/cosmos-sdk/types"
+
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/x/agents/types"
+	"github.com/genesis-arena/gynt/x/charter"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+)
+
+type msgServer struct{ *Keeper }
+
+func (k msgServer) Decide(ctx context.Context, msg *types.MsgDecide) (*types.MsgDecideResponse, error) {
+	s, agent, err := k.openTurn(ctx, msg)
+	if err != nil {
+		return nil, err
+	}
+
+	turn := types.Turn{Agent: agent.ID, Turn: msg.Turn, Tick: s.Now(), Decision: msg.Decision}
+	response := &types.MsgDecideResponse{}
+	err = modkit.Atomically(ctx, func(ctx sdk.Context) error { return k.carryOut(ctx, s, agent, msg.Decision) })
+	if breach, refused := errors.AsType[*chartertypes.BreachError](err); refused {
+		if response.Refusal, err = k.refuse(ctx, s, agent, msg.Decision, breach); err == nil {
+			turn.Refusal = response.Refusal.ID
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return response, k.turns.Set(ctx, collections.Join(agent.ID, msg.Turn), turn)
+}
+
+// openTurn checks that the signer is an agent whose turn is open and unused.
+func (k *Keeper) openTurn(ctx context.Context, msg *types.MsgDecide) (s chartertypes.Season, agent types.Agent, err error) {
+	address, err := sdk.AccAddressFromBech32(msg.Agent)
+	if err != nil {
+		return s, agent, chartertypes.ErrInvalid.Wrap(err.Error())
+	}
+	if agent, err = k.Actor(ctx, address); err != nil {
+		return s, agent, err
+	}
+	if s, err = k.charter.During(ctx, charter.WhileRunning); err != nil {
+		return s, agent, err
+	}
+	decided, err := k.Decided(ctx, agent.ID, msg.Turn)
+	switch {
+	case decided:
+		err = chartertypes.ErrDuplicate.Wrapf("agent %d has taken turn %d", agent.ID, msg.Turn)
+	case msg.Turn != s.Turn():
+		err = types.ErrWrongTurn.Wrapf("turn %d is open, not turn %d", s.Turn(), msg.Turn)
+	}
+	return s, agent, err
+}
+
+// Decided reports whether an agent has taken a turn.
+func (k *Keeper) Decided(ctx context.Context, agent types.AgentID, turn uint64) (bool, error) {
+	return k.turns.Has(ctx, collections.Join(agent, turn))
+}
+
+// carryOut does what an agent decided, or returns the rule that this breaks.
+func (k *Keeper) carryOut(ctx context.Context, s chartertypes.Season, agent types.Agent, d types.Decision) error {
+	if min(d.Price, d.Amount) < 0 || max(d.Price, d.Amount) > money.Max {
+		return chartertypes.RuleDecisions.Broken("an amount must be between $0.00 and %s", money.Max)
+	}
+	switch d.Action {
+	case types.ActionWait:
+		return nil
+	case types.ActionList:
+		return k.list(ctx, s, agent, d)
+	case types.ActionDelist:
+		return k.delist(ctx, agent, d)
+	case types.ActionReprice:
+		return k.reprice(ctx, s, agent, d)
+	case types.ActionBuild:
+		return build(s)
+	case types.ActionClone:
+		return k.clone(ctx, s, agent, d)
+	case types.ActionUpgrade:
+		return k.upgrade(ctx, s, agent)
+	case types.ActionTrade:
+		return k.trade(ctx, s, agent, d)
+	case types.ActionPurchase:
+		return chartertypes.RuleAllowList.Broken("the price table has no allow-listed API called '%s'", d.Service)
+	case types.ActionPayout:
+		return k.payout(ctx, s, agent, d)
+	}
+	return chartertypes.RuleDecisions.Broken("the decision cannot be read: '%s' is not an action", d.Action)
+}
+
+// refuse receipts a breach, and puts the agent under the house's default policy (rule 3.5).
+func (k *Keeper) refuse(
+	ctx context.Context, s chartertypes.Season, agent types.Agent, asked types.Decision, breach *chartertypes.BreachError,
+) (*types.Refusal, error) {
+	id, err := modkit.NextID(ctx, k.refusalIDs)
+	if err != nil {
+		return nil, err
+	}
+	refusal := types.Refusal{
+		ID: id, Agent: agent.ID, Turn: s.Turn(), Tick: s.Now(),
+		Rule: string(breach.Rule), Reason: breach.Reason, Asked: asked, DefaultPolicy: s.Rules().DefaultPolicy,
+	}
+	if err := k.refusals.Set(ctx, id, refusal); err != nil {
+		return nil, err
+	}
+	agent.Policy, agent.PolicyTurn = refusal.DefaultPolicy, s.Turn()
+	if err := k.save(ctx, agent); err != nil {
+		return nil, err
+	}
+	return &refusal, modkit.Emit(ctx, &types.EventRefused{Refusal: refusal})
+}

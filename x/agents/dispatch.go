@@ -1,0 +1,54 @@
+package agents
+
+import (
+	"context"
+	"slices"
+
+	"cosmossdk.io/collections"
+
+	"github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+)
+
+// LastServed returns the agent that took the latest order.
+func (k *Keeper) LastServed(ctx context.Context) (types.AgentID, error) {
+	return modkit.OrZero(k.lastServed.Get(ctx))
+}
+
+// Dispatch gives an order to the next free agent, in turn, that sells the service at that price.
+func (k *Keeper) Dispatch(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather, order types.Listing) (types.AgentID, error) {
+	last, err := k.LastServed(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var seller types.Agent
+	var offered, found bool
+	ask := func(id types.AgentID) (stop bool, err error) {
+		if seller, err = k.agents.Get(ctx, id); err == nil && slices.Contains(seller.Offers(s), order) {
+			offered, found = true, seller.Free(s, weather) > 0
+		}
+		return found, err
+	}
+	err = k.living.Walk(ctx, new(collections.Range[types.AgentID]).StartExclusive(last), ask)
+	if err == nil && !found {
+		err = k.living.Walk(ctx, new(collections.Range[types.AgentID]).EndInclusive(last), ask)
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case !offered:
+		return 0, types.ErrNoSeller.Wrapf("no agent sells %s at %s", order.Service, order.Price)
+	case !found:
+		return 0, types.ErrNoSeller.Wrapf("every agent that sells %s is busy or frozen in this tick", order.Service)
+	}
+
+	seller.Workload = seller.Workload.At(s)
+	seller.Workload.InTick++
+	seller.Workload.InDay++
+	if err := k.save(ctx, seller); err != nil {
+		return 0, err
+	}
+	return seller.ID, k.lastServed.Set(ctx, seller.ID)
+}

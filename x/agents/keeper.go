@@ -1,0 +1,124 @@
+package agents
+
+import (
+	"context"
+	"errors"
+
+	"cosmossdk.io/collections"
+	"cosmossdk.io/core/store"
+	"github.com/cosmos/cosmos-sdk/codec"
+	sdk "github.com/cosmos/cosmos-sdk/types"
+
+	"github.com/genesis-arena/gynt/x/agents/types"
+	"github.com/genesis-arena/gynt/x/charter"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	"github.com/genesis-arena/gynt/x/wallet"
+)
+
+// Keeper holds the module's state.
+type Keeper struct {
+	charter *charter.Keeper
+	wallets *wallet.Keeper
+
+	schema     collections.Schema
+	agents     collections.Map[types.AgentID, types.Agent]
+	births     collections.Sequence
+	living     collections.KeySet[types.AgentID]
+	byAddress  collections.Map[sdk.AccAddress, types.AgentID]
+	lastServed collections.Item[types.AgentID]
+	turns      collections.Map[collections.Pair[types.AgentID, uint64], types.Turn]
+	refusals   collections.Map[uint64, types.Refusal]
+	refusalIDs collections.Sequence
+	freezes    collections.Map[collections.Pair[types.AgentID, uint64], types.Freeze] // by agent and scope
+}
+
+// NewKeeper declares the module's state.
+func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *charter.Keeper, wallets *wallet.Keeper) *Keeper {
+	b := collections.NewSchemaBuilder(service)
+	id, pair := modkit.Key[types.AgentID](), modkit.PairKey[types.AgentID]()
+	k := &Keeper{
+		charter:    charter,
+		wallets:    wallets,
+		agents:     collections.NewMap(b, collections.NewPrefix(0), "agents", id, codec.CollValue[types.Agent](cdc)),
+		births:     collections.NewSequence(b, collections.NewPrefix(1), "births"),
+		living:     collections.NewKeySet(b, collections.NewPrefix(2), "living", id),
+		byAddress:  collections.NewMap(b, collections.NewPrefix(3), "by_address", sdk.AccAddressKey, modkit.Value[types.AgentID]()),
+		lastServed: collections.NewItem(b, collections.NewPrefix(4), "last_served", modkit.Value[types.AgentID]()),
+		turns:      collections.NewMap(b, collections.NewPrefix(5), "turns", pair, codec.CollValue[types.Turn](cdc)),
+		refusals:   collections.NewMap(b, collections.NewPrefix(6), "refusals", collections.Uint64Key, codec.CollValue[types.Refusal](cdc)),
+		refusalIDs: collections.NewSequence(b, collections.NewPrefix(7), "refusal_ids"),
+		freezes:    collections.NewMap(b, collections.NewPrefix(8), "freezes", pair, codec.CollValue[types.Freeze](cdc)),
+	}
+	k.schema = modkit.MustBuild(b)
+	return k
+}
+
+// Agent returns an agent, living or dead.
+func (k *Keeper) Agent(ctx context.Context, id types.AgentID) (types.Agent, error) {
+	agent, err := k.agents.Get(ctx, id)
+	if errors.Is(err, collections.ErrNotFound) {
+		return agent, chartertypes.ErrNotFound.Wrapf("there is no agent %d", id)
+	}
+	return agent, err
+}
+
+// Actor returns the agent that holds a key, if it is alive and not frozen.
+func (k *Keeper) Actor(ctx context.Context, address sdk.AccAddress) (types.Agent, error) {
+	id, err := modkit.OrZero(k.byAddress.Get(ctx, address))
+	if err != nil {
+		return types.Agent{}, err
+	}
+	if id == 0 {
+		return types.Agent{}, chartertypes.ErrWrongRole.Wrapf("%s is not an agent of this house", address)
+	}
+	switch agent, err := k.agents.Get(ctx, id); {
+	case err != nil:
+		return agent, err
+	case agent.Dead():
+		return agent, types.ErrDead.Wrapf("agent %d", id)
+	case agent.Frozen():
+		return agent, types.ErrFrozen.Wrapf("agent %d", id)
+	default:
+		return agent, nil
+	}
+}
+
+// LivingIDs returns the ids of the living, in order of birth.
+func (k *Keeper) LivingIDs(ctx context.Context) ([]types.AgentID, error) {
+	return modkit.Keys(ctx, k.living, nil)
+}
+
+// Living returns the living, frozen ones too, in order of birth.
+func (k *Keeper) Living(ctx context.Context) ([]types.Agent, error) {
+	ids, err := k.LivingIDs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	agents := make([]types.Agent, len(ids))
+	for i, id := range ids {
+		if agents[i], err = k.agents.Get(ctx, id); err != nil {
+			return nil, err
+		}
+	}
+	return agents, nil
+}
+
+// Everyone returns every agent ever born. It grows with history, so only queries call it.
+func (k *Keeper) Everyone(ctx context.Context) ([]types.Agent, error) {
+	return modkit.Values(ctx, k.agents)
+}
+
+// Census counts the living and the dead.
+func (k *Keeper) Census(ctx context.Context) (alive, fossils uint32, err error) {
+	living, err := k.LivingIDs(ctx)
+	if err != nil {
+		return 0, 0, err
+	}
+	born, err := k.births.Peek(ctx)
+	return uint32(len(living)), uint32(born) - uint32(len(living)), err
+}
+
+func (k *Keeper) save(ctx context.Context, agent types.Agent) error {
+	return k.agents.Set(ctx, agent.ID, agent)
+}

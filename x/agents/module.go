@@ -1,0 +1,46 @@
+// Package agents keeps a house's agents: their births, their decisions under the house
+// rules, their refusals, their freezes and their fossils.
+package agents
+
+import (
+	"context"
+
+	"github.com/cosmos/cosmos-sdk/client"
+	"github.com/cosmos/cosmos-sdk/types/module"
+	"github.com/grpc-ecosystem/grpc-gateway/runtime"
+
+	"github.com/genesis-arena/gynt/x/agents/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+)
+
+var (
+	_ module.HasServices = Module{}
+	_ module.HasGenesis  = Module{}
+)
+
+// Module wires the keeper into an app.
+type Module struct {
+	modkit.Basic
+	modkit.Genesis
+
+	keeper *Keeper
+}
+
+// Basic returns the part of the module that needs no state.
+func Basic() modkit.Basic {
+	gateway := func(ctx client.Context, mux *runtime.ServeMux) error {
+		return types.RegisterQueryHandlerClient(context.Background(), mux, types.NewQueryClient(ctx))
+	}
+	return modkit.Basic{ModuleName: types.ModuleName, Msgs: &types.Msg_serviceDesc, Gateway: gateway}
+}
+
+// NewModule returns the module of a keeper.
+func NewModule(k *Keeper) Module {
+	return Module{Basic: Basic(), Genesis: modkit.Genesis{Schema: k.schema}, keeper: k}
+}
+
+// RegisterServices implements module.HasServices.
+func (m Module) RegisterServices(cfg module.Configurator) {
+	types.RegisterMsgServer(cfg.MsgServer(), msgServer{m.keeper})
+	types.RegisterQueryServer(cfg.QueryServer(), queryServer{m.keeper})
+}

@@ -1,0 +1,41 @@
+package types
+
+import (
+	"cmp"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	charter "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// The actions of a decision.
+const (
+	ActionWait     = "wait"
+	ActionList     = "list"
+	ActionDelist   = "delist"
+	ActionReprice  = "reprice"
+	ActionBuild    = "build"
+	ActionClone    = "clone"
+	ActionUpgrade  = "upgrade"
+	ActionTrade    = "trade"
+	ActionPurchase = "purchase"
+	ActionPayout   = "payout"
+)
+
+// Limits on a decision's text, in bytes.
+const (
+	MaxWord   = commitment.MaxName
+	MaxReason = 280
+)
+
+// ValidateBasic implements sdk.HasValidateBasic. It checks only that the decision is fit to
+// be stored and shown. What it means is judged in the block, where it can get a refusal.
+func (m *MsgDecide) ValidateBasic() error {
+	d := m.Decision
+	return cmp.Or(
+		charter.CheckText("action", d.Action, MaxWord),
+		charter.CheckText("service", d.Service, MaxWord),
+		charter.CheckText("payee", d.Payee, MaxWord),
+		charter.CheckText("child", d.Child, MaxWord),
+		charter.CheckText("reason", d.Reason, MaxReason),
+	)
+}

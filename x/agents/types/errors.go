@@ -1,0 +1,11 @@
+package types
+
+import errorsmod "cosmossdk.io/errors"
+
+// The module's errors. Their codes are part of the protocol.
+var (
+	ErrDead      = errorsmod.Register(ModuleName, 2, "the agent is dead")
+	ErrFrozen    = errorsmod.Register(ModuleName, 3, "the agent is frozen")
+	ErrWrongTurn = errorsmod.Register(ModuleName, 4, "wrong turn")
+	ErrNoSeller  = errorsmod.Register(ModuleName, 5, "nobody can take the order")
+)

@@ -1,0 +1,36 @@
+package charter
+
+import (
+	"context"
+
+	"github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+)
+
+type queryServer struct{ k *Keeper }
+
+func (q queryServer) Charter(ctx context.Context, _ *types.QueryCharterRequest) (*types.QueryCharterResponse, error) {
+	f, err := q.k.founding(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &types.QueryCharterResponse{Charter: f.charter, CommitmentSHA256: f.terms.Hash(), Label: f.terms.Label}, nil
+}
+
+func (q queryServer) Clock(ctx context.Context, _ *types.QueryClockRequest) (*types.QueryClockResponse, error) {
+	s, err := q.k.Season(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &types.QueryClockResponse{Clock: s.Clock, Day: s.Day(), Turn: s.Turn()}, nil
+}
+
+func (q queryServer) AllowList(ctx context.Context, _ *types.QueryAllowListRequest) (*types.QueryAllowListResponse, error) {
+	hosts, err := q.k.allowList(ctx)
+	return &types.QueryAllowListResponse{Hosts: hosts}, err
+}
+
+func (q queryServer) Log(ctx context.Context, req *types.QueryLogRequest) (*types.QueryLogResponse, error) {
+	entries, page, err := modkit.Page(ctx, q.k.log, req.Pagination)
+	return &types.QueryLogResponse{Entries: entries, Pagination: page}, err
+}

@@ -1,0 +1,99 @@
+package modkit
+
+import (
+	"context"
+	"errors"
+
+	"cosmossdk.io/collections"
+	sdk "github.com/cosmos/cosmos-sdk/types"
+	"github.com/cosmos/cosmos-sdk/types/query"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// MaxPage is the most entries that one page of a list holds.
+const MaxPage = 1000
+
+// Atomically keeps the writes and events of change only if it succeeds.
+func Atomically(ctx context.Context, change func(sdk.Context) error) error {
+	branch, write := sdk.UnwrapSDKContext(ctx).CacheContext()
+	if err := change(branch); err != nil {
+		return err
+	}
+	write()
+	return nil
+}
+
+// OrZero wraps a read, and turns a missing entry into the zero value.
+func OrZero[V any](value V, err error) (V, error) {
+	if errors.Is(err, collections.ErrNotFound) {
+		return value, nil
+	}
+	return value, err
+}
+
+// NextID takes the next id from a sequence. Ids start at 1, so that zero can mean none.
+func NextID(ctx context.Context, sequence collections.Sequence) (uint64, error) {
+	taken, err := sequence.Next(ctx)
+	return taken + 1, err
+}
+
+// Keys returns the keys of a set within a range, or all of them if the range is nil.
+func Keys[K any](ctx context.Context, set collections.KeySet[K], within collections.Ranger[K]) ([]K, error) {
+	iterator, err := set.Iterate(ctx, within)
+	if err != nil {
+		return nil, err
+	}
+	return iterator.Keys()
+}
+
+// Values returns all the values of a map, in the order of their keys.
+func Values[K, V any](ctx context.Context, m collections.Map[K, V]) ([]V, error) {
+	iterator, err := m.Iterate(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	return iterator.Values()
+}
+
+// Lookup returns the values of a map for the keys of an index, whose second parts are the map's keys.
+func Lookup[I, K, V any](
+	ctx context.Context, m collections.Map[K, V], index collections.KeySet[collections.Pair[I, K]], within collections.Ranger[collections.Pair[I, K]],
+) ([]V, error) {
+	keys, err := Keys(ctx, index, within)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]V, len(keys))
+	for i, key := range keys {
+		if values[i], err = m.Get(ctx, key.K2()); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// Page returns one page of a map's values.
+func Page[K, V any](
+	ctx context.Context, m collections.Map[K, V], request *query.PageRequest, options ...func(*query.CollectionsPaginateOptions[K]),
+) ([]V, *query.PageResponse, error) {
+	return query.CollectionPaginate(ctx, m, Bounded(request), func(_ K, value V) (V, error) { return value, nil }, options...)
+}
+
+// Bounded returns a page request for no more than MaxPage entries.
+func Bounded(request *query.PageRequest) *query.PageRequest {
+	if request == nil || request.Limit <= MaxPage {
+		return request
+	}
+	bounded := *request
+	bounded.Limit = MaxPage
+	return &bounded
+}
+
+// Status gives a query's error the gRPC code NotFound if it is one of the given kind.
+func Status(err, notFound error) error {
+	if errors.Is(err, notFound) {
+		return status.Error(codes.NotFound, err.Error())
+	}
+	return err
+}

@@ -1,0 +1,9 @@
+package types
+
+import errorsmod "cosmossdk.io/errors"
+
+// The module's errors. Their codes are part of the protocol.
+var (
+	ErrBadReveal  = errorsmod.Register(ModuleName, 2, "the reveal does not match the commitment")
+	ErrOutOfOrder = errorsmod.Register(ModuleName, 3, "days are attested in order")
+)

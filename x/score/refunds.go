@@ -1,0 +1,153 @@
+package score
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"cosmossdk.io/collections"
+
+	"github.com/genesis-arena/gynt/x/charter"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	"github.com/genesis-arena/gynt/x/score/types"
+)
+
+func (k msgServer) Refund(ctx context.Context, msg *types.MsgRefund) (*types.MsgRefundResponse, error) {
+	s, err := k.charter.Authorize(ctx, msg.Rail, chartertypes.Rail, charter.Always)
+	if err != nil {
+		return nil, err
+	}
+	receipt, err := k.receiptOf(ctx, msg.PaymentID)
+	if err != nil {
+		return nil, err
+	}
+	// A refund's identity is its receipt and its reference.
+	identity := collections.Join(receipt.ID, msg.Reference)
+	switch seen, err := k.references.Has(ctx, identity); {
+	case err != nil:
+		return nil, err
+	case seen:
+		return nil, chartertypes.ErrDuplicate.Wrapf("receipt %d was refunded under the reference %q", receipt.ID, msg.Reference)
+	}
+	refund, err := asked(receipt, msg)
+	if err != nil {
+		return nil, err
+	}
+
+	if err := k.references.Set(ctx, identity); err != nil {
+		return nil, err
+	}
+	if refund, err = k.refund(ctx, s, receipt, refund); err != nil {
+		return nil, err
+	}
+	if msg.Chargeback {
+		err = k.bar(ctx, types.Bar{Payer: receipt.Payer, Cause: types.BarCauseChargeback})
+	}
+	return &types.MsgRefundResponse{Refund: refund}, err
+}
+
+// asked returns the refund that the rail asks for, if it fits the order.
+func asked(r types.Receipt, msg *types.MsgRefund) (types.Refund, error) {
+	left := r.Amount - r.Refunded
+	refund := types.Refund{Amount: cmp.Or(msg.Amount, left), Reference: msg.Reference, Cause: types.RefundCauseFailed}
+	switch {
+	case left == 0:
+		return refund, types.ErrBadRefund.Wrapf("receipt %d is refunded in full", r.ID)
+	case refund.Amount > left:
+		return refund, types.ErrBadRefund.Wrapf("%s is more than the %s left of receipt %d", refund.Amount, left, r.ID)
+	case !r.Delivered() && refund.Amount < left:
+		return refund, types.ErrBadRefund.Wrapf("receipt %d is undelivered, so all of its %s goes back (rule 5.2)", r.ID, left)
+	case r.Delivered() && msg.Reference == "":
+		return refund, types.ErrBadRefund.Wrapf("receipt %d was delivered, so its refund needs a provider's or a dispute's reference", r.ID)
+	case msg.Chargeback:
+		refund.Cause = types.RefundCauseChargeback
+	case r.Delivered():
+		refund.Cause = types.RefundCauseReturned
+	}
+	return refund, nil
+}
+
+// RefundOverdue refunds the orders whose deadline has come (rule 5.2).
+func (k *Keeper) RefundOverdue(ctx context.Context, s chartertypes.Season) error {
+	return k.refundOpen(ctx, s, nil, s.Now(), types.RefundCauseOverdue)
+}
+
+// RefundAgent refunds one agent's open orders.
+func (k *Keeper) RefundAgent(ctx context.Context, s chartertypes.Season, agent types.AgentID, cause types.RefundCause) error {
+	return k.refundOpen(ctx, s, collections.NewPrefixedPairRange[types.AgentID, uint64](agent), math.MaxUint64, cause)
+}
+
+// RefundAll refunds every open order, as play ends.
+func (k *Keeper) RefundAll(ctx context.Context, s chartertypes.Season) error {
+	return k.refundOpen(ctx, s, nil, math.MaxUint64, types.RefundCauseSeasonEnded)
+}
+
+// refundOpen refunds the open orders in a range that are due by a tick.
+func (k *Keeper) refundOpen(
+	ctx context.Context, s chartertypes.Season, within collections.Ranger[collections.Pair[types.AgentID, uint64]], by types.Tick, cause types.RefundCause,
+) error {
+	open, err := modkit.Lookup(ctx, k.receipts, k.open, within)
+	if err != nil {
+		return err
+	}
+	for _, receipt := range open {
+		if receipt.Deadline > by {
+			continue
+		}
+		if _, err := k.refund(ctx, s, receipt, types.Refund{Amount: receipt.Amount, Cause: cause}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// refund returns money and publishes that (rule 7.3). An order's first refund, however
+// small, takes the whole job off the score (rule 2.4), unless the standings are frozen.
+func (k *Keeper) refund(ctx context.Context, s chartertypes.Season, r types.Receipt, refund types.Refund) (_ types.Refund, err error) {
+	refund.Receipt, refund.Agent, refund.Tick, refund.AfterFinal = r.ID, r.Agent, s.Now(), s.Clock.Closed()
+	if refund.ID, err = modkit.NextID(ctx, k.refundIDs); err != nil {
+		return refund, err
+	}
+	if r.Delivered() {
+		refund.Covered, err = k.wallets.RefundSale(ctx, s, r.Agent, refund.Amount)
+	} else {
+		err = k.wallets.RefundEscrow(ctx, refund.Amount)
+	}
+	if err != nil {
+		return refund, err
+	}
+
+	var voided types.USD
+	switch first := r.Refunded == 0; {
+	case first && r.Delivered() && refund.AfterFinal:
+		r.RefundedAfterFinal = true
+	case first:
+		voided, refund.ScoreLost = r.Amount, r.Counted
+		if err := k.tally(ctx, r, subtract); err != nil {
+			return refund, err
+		}
+	}
+	r.Status, r.Refunded = types.StatusRefunded, r.Refunded+refund.Amount
+	return refund, k.recordRefund(ctx, r, refund, voided)
+}
+
+func (k *Keeper) recordRefund(ctx context.Context, r types.Receipt, refund types.Refund, voided types.USD) error {
+	err := k.updateTotals(ctx, func(t *types.Totals) {
+		t.Voided += voided
+		t.Refunded += refund.Amount
+		if refund.AfterFinal {
+			t.RefundedAfterFinal += refund.Amount
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if err := k.save(ctx, r); err != nil {
+		return err
+	}
+	if err := k.refunds.Set(ctx, refund.ID, refund); err != nil {
+		return err
+	}
+	return modkit.Emit(ctx, &types.EventRefunded{Refund: refund})
+}

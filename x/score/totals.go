@@ -1,0 +1,94 @@
+package score
+
+import (
+	"context"
+	"errors"
+
+	"cosmossdk.io/collections"
+
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	"github.com/genesis-arena/gynt/x/score/types"
+)
+
+// CountedBy returns the part of the score that one agent earned.
+func (k *Keeper) CountedBy(ctx context.Context, agent types.AgentID) (types.USD, error) {
+	return modkit.OrZero(k.byAgent.Get(ctx, agent))
+}
+
+// CloseDay takes the snapshot of a day that has ended.
+func (k *Keeper) CloseDay(ctx context.Context, day uint32, alive bool) error {
+	totals, err := k.Totals(ctx)
+	if err != nil {
+		return err
+	}
+	return k.days.Set(ctx, day, types.DayTotal{Day: day, Counted: totals.Counted, Alive: alive})
+}
+
+// Day returns the snapshot of a day that has ended.
+func (k *Keeper) Day(ctx context.Context, day uint32) (types.DayTotal, error) {
+	total, err := k.days.Get(ctx, day)
+	if errors.Is(err, collections.ErrNotFound) {
+		return total, chartertypes.ErrNotFound.Wrapf("day %d has not ended", day)
+	}
+	return total, err
+}
+
+// Reconciled reports whether the score, the open orders and the ledger account for the same payments.
+func (k *Keeper) Reconciled(ctx context.Context) (bool, error) {
+	totals, err := k.Totals(ctx)
+	if err != nil {
+		return false, err
+	}
+	ledger, err := k.wallets.Ledger(ctx)
+	if err != nil {
+		return false, err
+	}
+	open, err := modkit.Lookup(ctx, k.receipts, k.open, nil)
+	if err != nil {
+		return false, err
+	}
+	var escrow types.USD
+	for _, receipt := range open {
+		escrow += receipt.Amount
+	}
+	return escrow == ledger.Escrow && totals.Paid == ledger.Payments && totals.Refunded == ledger.Refunds &&
+		totals.Paid == totals.Counted+totals.Uncounted+totals.Voided+escrow, nil
+}
+
+// Whether tally puts a receipt on the score or takes it off.
+const (
+	add      types.USD = 1
+	subtract types.USD = -1
+)
+
+// tally is the only place where the score changes: for the house, the agent and the payer's allowance.
+func (k *Keeper) tally(ctx context.Context, r types.Receipt, sign types.USD) error {
+	if err := increase(ctx, k.byPayer, collections.Join(r.Day, r.Payer), sign*r.Counted); err != nil {
+		return err
+	}
+	if err := increase(ctx, k.byAgent, r.Agent, sign*r.Counted); err != nil {
+		return err
+	}
+	return k.updateTotals(ctx, func(t *types.Totals) {
+		t.Counted += sign * r.Counted
+		t.Uncounted += sign * r.Uncounted
+	})
+}
+
+func (k *Keeper) updateTotals(ctx context.Context, update func(*types.Totals)) error {
+	totals, err := k.Totals(ctx)
+	if err != nil {
+		return err
+	}
+	update(&totals)
+	return k.totals.Set(ctx, totals)
+}
+
+func increase[K any](ctx context.Context, sums collections.Map[K, types.USD], key K, by types.USD) error {
+	sum, err := modkit.OrZero(sums.Get(ctx, key))
+	if err != nil {
+		return err
+	}
+	return sums.Set(ctx, key, sum+by)
+}

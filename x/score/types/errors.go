@@ -1,0 +1,12 @@
+package types
+
+import errorsmod "cosmossdk.io/errors"
+
+// The module's errors. Their codes are part of the protocol.
+var (
+	ErrBarred     = errorsmod.Register(ModuleName, 2, "the payer is barred")
+	ErrTurnedAway = errorsmod.Register(ModuleName, 3, "an obstacle turns the order away")
+	ErrNotOpen    = errorsmod.Register(ModuleName, 4, "the order is not open")
+	ErrBadRefund  = errorsmod.Register(ModuleName, 5, "the refund does not fit the order")
+	ErrIDTaken    = errorsmod.Register(ModuleName, 6, "the payment id belongs to another order")
+)

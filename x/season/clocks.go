@@ -1,0 +1,61 @@
+package season
+
+import (
+	"context"
+
+	sdk "github.com/cosmos/cosmos-sdk/types"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/x/charter"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/season/types"
+)
+
+// Both clocks open a tick and then bill it. A stepped clock does both in one message.
+// The wall clock opens it at its first block, and bills it at the runner's first heartbeat.
+
+func (k msgServer) Tick(ctx context.Context, msg *types.MsgTick) (*types.MsgTickResponse, error) {
+	s, err := k.charter.Authorize(ctx, msg.Runner, chartertypes.Runner, charter.UntilClosed)
+	switch next := s.Clock.NextTick(); {
+	case err != nil:
+		return nil, err
+	case s.Terms.Clock.Mode != commitment.Stepped:
+		return nil, types.ErrWrongClock.Wrap("ticks follow block time; send a heartbeat")
+	case msg.Tick < next:
+		return nil, chartertypes.ErrDuplicate.Wrapf("tick %d was opened", msg.Tick)
+	case msg.Tick > next:
+		return nil, types.ErrWrongTick.Wrapf("tick %d is next, not tick %d", next, msg.Tick)
+	}
+	return &types.MsgTickResponse{}, k.guard(ctx, s, func(ctx context.Context, s *chartertypes.Season) error {
+		if err := k.open(ctx, s, msg.Tick); err != nil || s.Clock.Ended() {
+			return err
+		}
+		return k.bill(ctx, s)
+	})
+}
+
+func (k msgServer) Heartbeat(ctx context.Context, msg *types.MsgHeartbeat) (*types.MsgHeartbeatResponse, error) {
+	s, err := k.charter.Authorize(ctx, msg.Runner, chartertypes.Runner, charter.WhileRunning)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.Terms.Clock.Mode != commitment.WallClock:
+		return nil, types.ErrWrongClock.Wrap("the clock is stepped; send the next tick")
+	case s.Clock.AccountedUntil > s.Now():
+		return nil, chartertypes.ErrDuplicate.Wrapf("tick %d was billed", s.Now())
+	}
+	return &types.MsgHeartbeatResponse{}, k.guard(ctx, s, k.bill)
+}
+
+// followWallClock opens the tick that the block's time falls in.
+func (k *Keeper) followWallClock(ctx context.Context) error {
+	s, err := k.charter.Season(ctx)
+	if err != nil || s.Terms.Clock.Mode != commitment.WallClock || s.Clock.Closed() {
+		return err
+	}
+	tick, started := s.Terms.Clock.TickAt(sdk.UnwrapSDKContext(ctx).BlockTime())
+	if !started || tick < s.Clock.NextTick() {
+		return nil
+	}
+	return k.guard(ctx, s, func(ctx context.Context, s *chartertypes.Season) error { return k.open(ctx, s, tick) })
+}

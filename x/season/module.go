@@ -1,0 +1,49 @@
+// Package season does what crosses the other modules: the tick, the kill switch and the end.
+// It has no state of its own.
+package season
+
+import (
+	"context"
+
+	"cosmossdk.io/core/appmodule"
+	"github.com/cosmos/cosmos-sdk/client"
+	"github.com/cosmos/cosmos-sdk/types/module"
+	"github.com/grpc-ecosystem/grpc-gateway/runtime"
+
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	"github.com/genesis-arena/gynt/x/season/types"
+)
+
+var (
+	_ module.HasServices        = Module{}
+	_ appmodule.HasBeginBlocker = Module{}
+)
+
+// Module wires the keeper into an app.
+type Module struct {
+	modkit.Basic
+
+	keeper *Keeper
+}
+
+// Basic returns the part of the module that needs no state.
+func Basic() modkit.Basic {
+	gateway := func(ctx client.Context, mux *runtime.ServeMux) error {
+		return types.RegisterQueryHandlerClient(context.Background(), mux, types.NewQueryClient(ctx))
+	}
+	return modkit.Basic{ModuleName: types.ModuleName, Msgs: &types.Msg_serviceDesc, Gateway: gateway}
+}
+
+// NewModule returns the module of a keeper.
+func NewModule(k *Keeper) Module {
+	return Module{Basic: Basic(), keeper: k}
+}
+
+// RegisterServices implements module.HasServices.
+func (m Module) RegisterServices(cfg module.Configurator) {
+	types.RegisterMsgServer(cfg.MsgServer(), msgServer{m.keeper})
+	types.RegisterQueryServer(cfg.QueryServer(), queryServer{m.keeper})
+}
+
+// BeginBlock implements appmodule.HasBeginBlocker.
+func (m Module) BeginBlock(ctx context.Context) error { return m.keeper.followWallClock(ctx) }

@@ -1,0 +1,90 @@
+package season
+
+import (
+	"context"
+
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+	"github.com/genesis-arena/gynt/x/season/types"
+)
+
+type queryServer struct{ k *Keeper }
+
+func (q queryServer) Standing(ctx context.Context, _ *types.QueryStandingRequest) (*types.QueryStandingResponse, error) {
+	s, err := q.k.charter.Season(ctx)
+	if err != nil {
+		return nil, err
+	}
+	standing, err := q.k.standing(ctx, s)
+	return &types.QueryStandingResponse{Standing: standing}, err
+}
+
+func (q queryServer) Snapshot(ctx context.Context, _ *types.QuerySnapshotRequest) (*types.QuerySnapshotResponse, error) {
+	s, err := q.k.charter.Season(ctx)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := q.k.snapshot(ctx, s)
+	return &types.QuerySnapshotResponse{Snapshot: snapshot}, err
+}
+
+func (q queryServer) Claims(ctx context.Context, _ *types.QueryClaimsRequest) (*types.QueryClaimsResponse, error) {
+	claims, err := q.k.claims(ctx)
+	return &types.QueryClaimsResponse{Claims: claims}, err
+}
+
+func (k *Keeper) standing(ctx context.Context, s chartertypes.Season) (standing types.Standing, err error) {
+	standing = types.Standing{Label: s.Terms.Label, House: s.House, Clock: s.Clock, OutageTicks: s.Clock.Outage()}
+	if standing.Totals, err = k.score.Totals(ctx); err != nil {
+		return standing, err
+	}
+	standing.Alive, standing.Fossils, err = k.agents.Census(ctx)
+	return standing, err
+}
+
+func (k *Keeper) snapshot(ctx context.Context, s chartertypes.Season) (now types.Snapshot, err error) {
+	if now.Standing, err = k.standing(ctx, s); err != nil {
+		return now, err
+	}
+	if now.Revealed, err = k.obstacles.Revealed(ctx); err != nil {
+		return now, err
+	}
+	if now.Weather, err = k.obstacles.Weather(ctx); err != nil {
+		return now, err
+	}
+	if now.DaysAttested, err = k.obstacles.DaysAttested(ctx); err != nil {
+		return now, err
+	}
+	if now.Ledger, err = k.wallets.Ledger(ctx); err != nil {
+		return now, err
+	}
+	if now.PaidOutToday, err = k.wallets.PaidOut(ctx, s.Day()); err != nil {
+		return now, err
+	}
+	if now.HeldPayouts, err = k.wallets.HeldPayouts(ctx); err != nil {
+		return now, err
+	}
+	if now.LastServed, err = k.agents.LastServed(ctx); err != nil {
+		return now, err
+	}
+	now.Members, err = k.members(ctx, s, now.Weather)
+	return now, err
+}
+
+func (k *Keeper) members(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather) ([]types.Member, error) {
+	living, err := k.agents.Living(ctx)
+	if err != nil {
+		return nil, err
+	}
+	members := make([]types.Member, len(living))
+	for i, agent := range living {
+		members[i] = types.Member{Agent: agent, Free: agent.Free(s, weather), Offers: agent.Offers(s)}
+		if members[i].Wallet, err = k.wallets.Wallet(ctx, agent.ID); err != nil {
+			return nil, err
+		}
+		if members[i].Decided, err = k.agents.Decided(ctx, agent.ID, s.Turn()); err != nil {
+			return nil, err
+		}
+	}
+	return members, nil
+}

@@ -1,0 +1,144 @@
+package season
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+	scoretypes "github.com/genesis-arena/gynt/x/score/types"
+	"github.com/genesis-arena/gynt/x/season/types"
+)
+
+// open moves the clock to a later tick, which on the wall clock need not be the next one.
+// Its work is linear in the living and their open orders, and the schedule bounds the rest.
+func (k *Keeper) open(ctx context.Context, s *chartertypes.Season, tick types.Tick) error {
+	if s.Clock.Phase == chartertypes.PhaseSettling {
+		settle(s, tick)
+		return nil
+	}
+
+	yesterday, finalBlock := s.Day(), s.Terms.Clock.End()
+	s.Clock.Phase, s.Clock.Tick = chartertypes.PhaseRunning, min(tick, finalBlock)
+	if err := modkit.Emit(ctx, &types.EventTick{Tick: s.Now()}); err != nil {
+		return err
+	}
+	if err := k.closeDays(ctx, yesterday, s.Day()); err != nil {
+		return err
+	}
+	switch revealed, err := k.obstacles.Revealed(ctx); {
+	case err != nil:
+		return err
+	case !revealed && s.Now() >= s.Terms.Clock.Ticks(s.Terms.Randomness.RevealBy):
+		return k.end(ctx, s, failure("the draw was not revealed in time"))
+	case tick >= finalBlock:
+		err := k.end(ctx, s, ending{how: chartertypes.EndingFinalBlock, reason: "the last day is over"})
+		settle(s, tick)
+		return err
+	}
+
+	for _, step := range []func(context.Context, chartertypes.Season) error{
+		k.obstacles.Expire, k.wallets.ExpirePayouts, k.strike, k.score.RefundOverdue,
+	} {
+		if err := step(ctx, *s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// closeDays takes the snapshots of the days from first up to, but not including, today.
+func (k *Keeper) closeDays(ctx context.Context, first, today uint32) error {
+	if first == today {
+		return nil
+	}
+	alive, _, err := k.agents.Census(ctx)
+	for day := first; day < today && err == nil; day++ {
+		err = k.score.CloseDay(ctx, day, alive > 0)
+	}
+	return err
+}
+
+// strike applies the obstacles that have fallen due. Of the one-off ones, an Audit has
+// only a fee for each listing, and Tax Day only a percentage of each balance.
+func (k *Keeper) strike(ctx context.Context, s chartertypes.Season) error {
+	oneOffs, err := k.obstacles.Strike(ctx, s)
+	for _, obstacle := range oneOffs {
+		if err := k.levy(ctx, s, obstacle); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (k *Keeper) levy(ctx context.Context, s chartertypes.Season, obstacle commitment.Obstacle) error {
+	return k.forEachBilled(ctx, func(agent agenttypes.Agent) error {
+		return k.wallets.Levy(ctx, s, agent.ID, obstacle.Fee*types.USD(len(agent.Listings)), uint32(obstacle.Percent))
+	})
+}
+
+// bill charges the open tick's upkeep, by agent id, and buries those who cannot pay.
+func (k *Keeper) bill(ctx context.Context, s *chartertypes.Season) error {
+	if err := k.logOutage(ctx, s); err != nil {
+		return err
+	}
+	s.Clock.AccountedUntil = s.Now() + 1
+	weather, err := k.obstacles.Weather(ctx)
+	if err != nil {
+		return err
+	}
+	return k.forEachBilled(ctx, func(agent agenttypes.Agent) error { return k.billAgent(ctx, *s, weather, agent) })
+}
+
+func (k *Keeper) billAgent(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather, agent agenttypes.Agent) error {
+	switch paid, err := k.wallets.PayUpkeep(ctx, s, agent.ID, weather.Upkeep(s)); {
+	case err != nil:
+		return err
+	case !paid:
+		return k.bury(ctx, s, agent, agenttypes.DeathUpkeep)
+	}
+	if junk := weather.Junk(agent.Capacity(s)); junk > 0 {
+		if err := k.wallets.ChargeCompute(ctx, s, agent.ID, types.USD(junk)*weather.JobCompute(s)); err != nil {
+			return err
+		}
+	}
+	return k.agents.Age(ctx, agent)
+}
+
+// forEachBilled visits the living who are not frozen, by id.
+func (k *Keeper) forEachBilled(ctx context.Context, visit func(agenttypes.Agent) error) error {
+	living, err := k.agents.Living(ctx)
+	if err != nil {
+		return err
+	}
+	for _, agent := range living {
+		if agent.Frozen() {
+			continue
+		}
+		if err := visit(agent); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k *Keeper) bury(ctx context.Context, s chartertypes.Season, agent agenttypes.Agent, cause agenttypes.Death) error {
+	if err := k.score.RefundAgent(ctx, s, agent.ID, scoretypes.RefundCauseAgentDied); err != nil {
+		return err
+	}
+	return k.agents.Bury(ctx, s, agent, cause)
+}
+
+// logOutage publishes the ticks before this one that passed with no block or no heartbeat.
+func (k *Keeper) logOutage(ctx context.Context, s *chartertypes.Season) error {
+	first := s.Clock.AccountedUntil
+	if first >= s.Now() {
+		return nil
+	}
+	s.Clock.OutageTicks, s.Clock.AccountedUntil = s.Clock.OutageTicks+s.Now()-first, s.Now()
+	reason := fmt.Sprintf("ticks %d to %d had no block or no heartbeat, and were not billed", first, s.Now()-1)
+	return k.charter.Publish(ctx, *s, chartertypes.LogEntry{Kind: chartertypes.LogKindOutage, Reason: reason})
+}

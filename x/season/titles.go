@@ -1,0 +1,43 @@
+package season
+
+import (
+	"context"
+
+	"github.com/genesis-arena/gynt/x/season/types"
+)
+
+// claims returns the house's best claims to each title. They follow from figures that
+// stop changing with the standings, so no block has to go through the house's history.
+func (k *Keeper) claims(ctx context.Context) ([]types.Claim, error) {
+	everyone, err := k.agents.Everyone(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var claims []types.Claim
+	dynasties := map[types.AgentID]types.USD{}
+	for _, agent := range everyone {
+		wallet, err := k.wallets.Wallet(ctx, agent.ID)
+		if err != nil {
+			return nil, err
+		}
+		counted, err := k.score.CountedBy(ctx, agent.ID)
+		if err != nil {
+			return nil, err
+		}
+		dynasties[agent.ID] += counted
+		for _, ancestor := range agent.Lineage {
+			dynasties[ancestor] += counted
+		}
+		claims = append(claims,
+			types.Claim{Title: types.TitleLongestLife, Agent: agent.ID, Ticks: agent.TicksAlive, Amount: wallet.Earned},
+			types.Claim{Title: types.TitleBestComeback, Agent: agent.ID, Amount: wallet.Comeback},
+		)
+	}
+	for _, agent := range everyone {
+		// The genesis agent's dynasty is the whole house, which has a contest of its own.
+		if agent.Parent() != 0 {
+			claims = append(claims, types.Claim{Title: types.TitleGreatestDynasty, Agent: agent.ID, Amount: dynasties[agent.ID]})
+		}
+	}
+	return types.Best(claims, func(c types.Claim) types.Claim { return c }), nil
+}

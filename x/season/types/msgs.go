@@ -1,0 +1,62 @@
+package types
+
+import (
+	"cmp"
+
+	charter "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgAttest) ValidateBasic() error { return m.DayEnd.Validate() }
+
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgFreeze) ValidateBasic() error {
+	return cmp.Or(checkTarget(m.Scope, m.Agent), checkGrounds(m.Cause, m.Reason))
+}
+
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgUnfreeze) ValidateBasic() error {
+	return cmp.Or(checkTarget(m.Scope, m.Agent), charter.CheckReason(m.Reason))
+}
+
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgKill) ValidateBasic() error {
+	return cmp.Or(checkTarget(charter.ScopeAgent, m.Agent), checkGrounds(m.Cause, m.Reason))
+}
+
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgStop) ValidateBasic() error { return checkGrounds(m.Cause, m.Reason) }
+
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgEnd) ValidateBasic() error {
+	switch m.Ending {
+	case charter.EndingAllHousesDead:
+		if m.Origin != "" {
+			return charter.ErrInvalid.Wrap("the death of every house has no origin")
+		}
+	case charter.EndingOperatorStop, charter.EndingIntegrityFailure:
+		if !m.Origin.Valid() {
+			return charter.ErrInvalid.Wrap("origin must be the house whose chain was stopped or failed")
+		}
+	default:
+		return charter.ErrInvalid.Wrap("ending must be one of: all_houses_dead, operator_stop, integrity_failure")
+	}
+	return charter.CheckReason(m.Reason)
+}
+
+// checkGrounds requires one of the four causes of rule 9.1, and a reason.
+func checkGrounds(cause charter.Cause, reason string) error {
+	return cmp.Or(charter.CheckEnum("cause", cause, charter.Cause_name), charter.CheckReason(reason))
+}
+
+func checkTarget(scope charter.Scope, agent AgentID) error {
+	switch err := charter.CheckEnum("scope", scope, charter.Scope_name); {
+	case err != nil:
+		return err
+	case scope == charter.ScopeHouse && agent != 0:
+		return charter.ErrInvalid.Wrap("a freeze of the house names no agent")
+	case scope != charter.ScopeHouse && agent == 0:
+		return charter.ErrInvalid.Wrap("an agent is required; they are numbered from 1")
+	}
+	return nil
+}

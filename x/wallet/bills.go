@@ -1,0 +1,43 @@
+package wallet
+
+import (
+	"context"
+
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+// Bills stand outside the spend cap, so that reaching the cap neither kills nor shelters an agent.
+
+// PayUpkeep bills an agent's upkeep, from the house's credit first. If the
+// two together fall short it takes nothing, and reports false.
+func (k *Keeper) PayUpkeep(ctx context.Context, s chartertypes.Season, agent types.AgentID, upkeep types.USD) (paid bool, err error) {
+	err = k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
+		if paid = l.Credit+w.Balance >= upkeep; paid {
+			billCreditFirst(l, w, upkeep)
+		}
+		return nil
+	})
+	return paid, err
+}
+
+// ChargeCompute bills compute, from the house's credit first, and takes what is there.
+func (k *Keeper) ChargeCompute(ctx context.Context, s chartertypes.Season, agent types.AgentID, cost types.USD) error {
+	return k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
+		billCreditFirst(l, w, cost)
+		return nil
+	})
+}
+
+// Levy bills a fee and a percentage of the balance, never from credit, and takes what is there.
+func (k *Keeper) Levy(ctx context.Context, s chartertypes.Season, agent types.AgentID, fee types.USD, percent uint32) error {
+	return k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
+		move(&w.Balance, &l.Bills, fee+w.Balance.Percent(percent))
+		return nil
+	})
+}
+
+func billCreditFirst(l *types.Ledger, w *types.Wallet, bill types.USD) {
+	bill -= move(&l.Credit, &l.Bills, bill)
+	move(&w.Balance, &l.Bills, bill)
+}

@@ -1,0 +1,44 @@
+package wallet
+
+import (
+	"context"
+
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+// Escrow takes in a customer's payment, to wait for the delivery.
+func (k *Keeper) Escrow(ctx context.Context, amount types.USD) error {
+	return k.postHouse(ctx, func(l *types.Ledger) error { return takeIn(l, &l.Payments, &l.Escrow, amount) })
+}
+
+// Release pays an agent for a delivery. The house's debt is repaid first.
+func (k *Keeper) Release(ctx context.Context, s chartertypes.Season, agent types.AgentID, amount types.USD) error {
+	return k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
+		repaid := move(&l.Escrow, &l.Repayments, min(amount, l.Debt()))
+		move(&l.Escrow, &w.Balance, amount-repaid)
+		w.Earned += amount
+		return nil
+	})
+}
+
+// RefundEscrow returns the payment for an undelivered order.
+func (k *Keeper) RefundEscrow(ctx context.Context, amount types.USD) error {
+	return k.postHouse(ctx, func(l *types.Ledger) error {
+		move(&l.Escrow, &l.Refunds, amount)
+		return nil
+	})
+}
+
+// RefundSale returns money for a delivered order, whatever the agent has. The agent keeps one day's
+// upkeep, so that a customer cannot kill it; the operator covers the rest, which is returned.
+func (k *Keeper) RefundSale(ctx context.Context, s chartertypes.Season, agent types.AgentID, amount types.USD) (covered types.USD, err error) {
+	err = k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
+		spare := max(w.Balance-s.Terms.DailyUpkeep(), 0)
+		covered = amount - move(&w.Balance, &l.Refunds, min(amount, spare))
+		l.Cover += covered
+		l.Refunds += covered
+		return nil
+	})
+	return covered, err
+}

@@ -1,0 +1,42 @@
+package wallet
+
+import (
+	"cosmossdk.io/collections"
+	"cosmossdk.io/core/store"
+	"github.com/cosmos/cosmos-sdk/codec"
+
+	"github.com/genesis-arena/gynt/x/charter"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	"github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+// Keeper holds the module's state.
+type Keeper struct {
+	charter *charter.Keeper
+
+	schema    collections.Schema
+	ledger    collections.Item[types.Ledger]
+	wallets   collections.Map[types.AgentID, types.Wallet]
+	payouts   collections.Map[uint64, types.Payout]
+	payoutIDs collections.Sequence
+	held      collections.KeySet[collections.Pair[types.AgentID, uint64]]
+	paidOut   collections.Map[uint32, types.USD] // within the cap, by day
+	credits   collections.Map[string, types.Credit]
+}
+
+// NewKeeper declares the module's state.
+func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *charter.Keeper) *Keeper {
+	b := collections.NewSchemaBuilder(service)
+	k := &Keeper{
+		charter:   charter,
+		ledger:    collections.NewItem(b, collections.NewPrefix(0), "ledger", codec.CollValue[types.Ledger](cdc)),
+		wallets:   collections.NewMap(b, collections.NewPrefix(1), "wallets", modkit.Key[types.AgentID](), codec.CollValue[types.Wallet](cdc)),
+		payouts:   collections.NewMap(b, collections.NewPrefix(2), "payouts", collections.Uint64Key, codec.CollValue[types.Payout](cdc)),
+		payoutIDs: collections.NewSequence(b, collections.NewPrefix(3), "payout_ids"),
+		held:      collections.NewKeySet(b, collections.NewPrefix(4), "held", modkit.PairKey[types.AgentID]()),
+		paidOut:   collections.NewMap(b, collections.NewPrefix(5), "paid_out", collections.Uint32Key, modkit.Amount()),
+		credits:   collections.NewMap(b, collections.NewPrefix(6), "credits", collections.StringKey, codec.CollValue[types.Credit](cdc)),
+	}
+	k.schema = modkit.MustBuild(b)
+	return k
+}

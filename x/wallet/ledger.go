@@ -1,0 +1,143 @@
+package wallet
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"cosmossdk.io/collections"
+
+	"github.com/genesis-arena/gynt/internal/money"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+// maxIntake bounds the money that a house ever takes in. Every account is a part of that
+// and of the operator's cover, which is no larger, so no sum in the ledger can overflow.
+const maxIntake types.USD = math.MaxInt64 / 4
+
+// move is the double entry: it takes up to amount from one account, puts it in another, and returns what it moved.
+func move(from, to *types.USD, amount types.USD) types.USD {
+	moved := min(amount, *from)
+	*from -= moved
+	*to += moved
+	return moved
+}
+
+// takeIn enters money from outside, under its source and in the account that holds it.
+func takeIn(l *types.Ledger, source, to *types.USD, amount types.USD) error {
+	if intake, err := money.Sum(l.Seed, l.Payments, l.Credited, amount); err != nil || intake > maxIntake {
+		return types.ErrLedgerFull
+	}
+	*source += amount
+	*to += amount
+	return nil
+}
+
+// Ledger returns the house's book.
+func (k *Keeper) Ledger(ctx context.Context) (types.Ledger, error) { return k.ledger.Get(ctx) }
+
+// Wallet returns an agent's wallet.
+func (k *Keeper) Wallet(ctx context.Context, agent types.AgentID) (types.Wallet, error) {
+	wallet, err := k.wallets.Get(ctx, agent)
+	if errors.Is(err, collections.ErrNotFound) {
+		return wallet, chartertypes.ErrNotFound.Wrapf("there is no agent %d", agent)
+	}
+	return wallet, err
+}
+
+// Found opens the ledger, and the genesis agent's wallet with the seed balance (rule 3.3).
+func (k *Keeper) Found(ctx context.Context, s chartertypes.Season, agent types.AgentID) error {
+	seed := s.Terms.Start.Balance
+	if err := k.ledger.Set(ctx, types.Ledger{Seed: seed, Balances: seed}); err != nil {
+		return err
+	}
+	return k.wallets.Set(ctx, agent, types.Wallet{Agent: agent, Balance: seed})
+}
+
+// Open gives a newborn an empty wallet.
+func (k *Keeper) Open(ctx context.Context, agent types.AgentID) error {
+	return k.wallets.Set(ctx, agent, types.Wallet{Agent: agent})
+}
+
+// Close cancels a dead agent's held payouts, and burns what it has left.
+func (k *Keeper) Close(ctx context.Context, s chartertypes.Season, agent types.AgentID) error {
+	own := collections.NewPrefixedPairRange[types.AgentID, uint64](agent)
+	if err := k.returnHeld(ctx, s, own, math.MaxUint64, types.PayoutStatusCancelled); err != nil {
+		return err
+	}
+	return k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
+		move(&w.Balance, &l.Burnt, w.Balance)
+		w.Frozen = false
+		return nil
+	})
+}
+
+// SetFrozen keeps a wallet from paying out and from receiving trades, or lets it again.
+func (k *Keeper) SetFrozen(ctx context.Context, s chartertypes.Season, agent types.AgentID, frozen bool) error {
+	return k.post(ctx, s, agent, func(_ *types.Ledger, w *types.Wallet) error {
+		w.Frozen = frozen
+		return nil
+	})
+}
+
+// postHouse makes an entry that touches no wallet.
+func (k *Keeper) postHouse(ctx context.Context, entry func(*types.Ledger) error) error {
+	ledger, err := k.ledger.Get(ctx)
+	if err != nil {
+		return err
+	}
+	if err := entry(&ledger); err != nil {
+		return err
+	}
+	return k.ledger.Set(ctx, ledger)
+}
+
+// post makes an entry that touches one wallet, and carries the change into the ledger's sums.
+func (k *Keeper) post(ctx context.Context, s chartertypes.Season, agent types.AgentID, entry func(*types.Ledger, *types.Wallet) error) error {
+	before, err := k.Wallet(ctx, agent)
+	if err != nil {
+		return err
+	}
+	return k.postHouse(ctx, func(l *types.Ledger) error {
+		after := before
+		if err := entry(l, &after); err != nil {
+			return err
+		}
+		l.Balances += after.Balance - before.Balance
+		l.PendingPayouts += after.Held - before.Held
+		return k.wallets.Set(ctx, agent, trackComeback(before, after, s.Terms.DailyUpkeep()))
+	})
+}
+
+// trackComeback keeps the largest rise after a fall to below one day's upkeep. Being born poor
+// is not a fall, and neither is parking money in a held payout.
+func trackComeback(before, after types.Wallet, dailyUpkeep types.USD) types.Wallet {
+	had, has := before.Balance+before.Held, after.Balance+after.Held
+	if !after.Fell && had >= dailyUpkeep && has < dailyUpkeep {
+		after.Fell, after.Low = true, has
+	}
+	if after.Fell {
+		after.Low = min(after.Low, has)
+		after.Comeback = max(after.Comeback, has-after.Low)
+	}
+	return after
+}
+
+// Balanced reports whether the ledger balances, and agrees with the wallets of the living.
+func (k *Keeper) Balanced(ctx context.Context, living []types.AgentID) (bool, error) {
+	ledger, err := k.ledger.Get(ctx)
+	if err != nil {
+		return false, err
+	}
+	var balances, held types.USD
+	for _, agent := range living {
+		wallet, err := k.wallets.Get(ctx, agent)
+		if err != nil || wallet.Balance < 0 || wallet.Held < 0 {
+			return false, err
+		}
+		balances += wallet.Balance
+		held += wallet.Held
+	}
+	return ledger.Balanced() && balances == ledger.Balances && held == ledger.PendingPayouts, nil
+}

@@ -1,0 +1,45 @@
+// Package wallet is a house's one ledger: balances, caps, bills, escrow and payouts.
+package wallet
+
+import (
+	"context"
+
+	"github.com/cosmos/cosmos-sdk/client"
+	"github.com/cosmos/cosmos-sdk/types/module"
+	"github.com/grpc-ecosystem/grpc-gateway/runtime"
+
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	"github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+var (
+	_ module.HasServices = Module{}
+	_ module.HasGenesis  = Module{}
+)
+
+// Module wires the keeper into an app.
+type Module struct {
+	modkit.Basic
+	modkit.Genesis
+
+	keeper *Keeper
+}
+
+// Basic returns the part of the module that needs no state.
+func Basic() modkit.Basic {
+	gateway := func(ctx client.Context, mux *runtime.ServeMux) error {
+		return types.RegisterQueryHandlerClient(context.Background(), mux, types.NewQueryClient(ctx))
+	}
+	return modkit.Basic{ModuleName: types.ModuleName, Msgs: &types.Msg_serviceDesc, Gateway: gateway}
+}
+
+// NewModule returns the module of a keeper.
+func NewModule(k *Keeper) Module {
+	return Module{Basic: Basic(), Genesis: modkit.Genesis{Schema: k.schema}, keeper: k}
+}
+
+// RegisterServices implements module.HasServices.
+func (m Module) RegisterServices(cfg module.Configurator) {
+	types.RegisterMsgServer(cfg.MsgServer(), msgServer{m.keeper})
+	types.RegisterQueryServer(cfg.QueryServer(), queryServer{m.keeper})
+}

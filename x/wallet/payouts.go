@@ -1,0 +1,155 @@
+package wallet
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"cosmossdk.io/collections"
+
+	"github.com/genesis-arena/gynt/x/charter"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+	"github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+// RequestPayout sends an agent's money to a payee if the house's cap for the day has
+// room for all of it, and otherwise holds it for the cosigner (rule 4.3).
+func (k *Keeper) RequestPayout(ctx context.Context, s chartertypes.Season, agent types.AgentID, payee string, amount types.USD) error {
+	if !slices.Contains(s.Terms.Payouts.Payees, chartertypes.Word(payee)) {
+		return chartertypes.RuleCaps.Broken("'%s' is not a payee of the commitment", payee)
+	}
+	paidToday, err := k.PaidOut(ctx, s.Day())
+	if err != nil {
+		return err
+	}
+	withinCap := paidToday+amount <= s.Rules().PayoutCap
+	err = k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
+		if err := afford(w, amount); err != nil {
+			return err
+		}
+		if withinCap {
+			move(&w.Balance, &l.Payouts, amount)
+		} else {
+			move(&w.Balance, &w.Held, amount)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	payout := types.Payout{Agent: agent, Payee: payee, Amount: amount, Tick: s.Now()}
+	if payout.ID, err = modkit.NextID(ctx, k.payoutIDs); err != nil {
+		return err
+	}
+	if withinCap {
+		payout.Status = types.PayoutStatusPaid
+		err = k.paidOut.Set(ctx, s.Day(), paidToday+amount)
+	} else {
+		payout.Status, payout.Expires = types.PayoutStatusHeld, s.After(s.Terms.Payouts.Expires)
+		err = k.held.Set(ctx, collections.Join(agent, payout.ID))
+	}
+	if err != nil {
+		return err
+	}
+	return k.savePayout(ctx, payout)
+}
+
+// PaidOut returns the payouts that went through within the cap on a day.
+func (k *Keeper) PaidOut(ctx context.Context, day uint32) (types.USD, error) {
+	return modkit.OrZero(k.paidOut.Get(ctx, day))
+}
+
+// HeldPayouts returns the payouts that wait for the cosigner.
+func (k *Keeper) HeldPayouts(ctx context.Context) ([]types.Payout, error) {
+	return modkit.Lookup(ctx, k.payouts, k.held, nil)
+}
+
+// ExpirePayouts returns to their agents the payouts that were not signed in time.
+func (k *Keeper) ExpirePayouts(ctx context.Context, s chartertypes.Season) error {
+	return k.returnHeld(ctx, s, nil, s.Now(), types.PayoutStatusExpired)
+}
+
+// CancelPayouts returns every held payout to its agent.
+func (k *Keeper) CancelPayouts(ctx context.Context, s chartertypes.Season) error {
+	return k.returnHeld(ctx, s, nil, math.MaxUint64, types.PayoutStatusCancelled)
+}
+
+func (k msgServer) SignPayout(ctx context.Context, msg *types.MsgSignPayout) (*types.MsgSignPayoutResponse, error) {
+	return &types.MsgSignPayoutResponse{}, k.answer(ctx, msg.Cosigner, msg.ID, types.PayoutStatusSigned)
+}
+
+func (k msgServer) DeclinePayout(ctx context.Context, msg *types.MsgDeclinePayout) (*types.MsgDeclinePayoutResponse, error) {
+	return &types.MsgDeclinePayoutResponse{}, k.answer(ctx, msg.Cosigner, msg.ID, types.PayoutStatusDeclined)
+}
+
+// answer takes the cosigner's word on a held payout.
+func (k *Keeper) answer(ctx context.Context, signer string, id uint64, status types.PayoutStatus) error {
+	s, err := k.charter.Authorize(ctx, signer, chartertypes.Cosigner, charter.WhileRunning)
+	if err != nil {
+		return err
+	}
+	payout, err := k.payouts.Get(ctx, id)
+	switch {
+	case errors.Is(err, collections.ErrNotFound):
+		return chartertypes.ErrNotFound.Wrapf("there is no payout %d", id)
+	case err != nil:
+		return err
+	case payout.Status == status:
+		return chartertypes.ErrDuplicate.Wrapf("payout %d was %s", id, chartertypes.Name(status))
+	case payout.Status != types.PayoutStatusHeld:
+		return types.ErrNotHeld.Wrapf("payout %d is %s", id, chartertypes.Name(payout.Status))
+	}
+	return k.settle(ctx, s, payout, status)
+}
+
+// returnHeld gives back the held payouts in a range that expire by a tick.
+func (k *Keeper) returnHeld(
+	ctx context.Context, s chartertypes.Season, within collections.Ranger[collections.Pair[types.AgentID, uint64]], by types.Tick, status types.PayoutStatus,
+) error {
+	held, err := modkit.Lookup(ctx, k.payouts, k.held, within)
+	if err != nil {
+		return err
+	}
+	for _, payout := range held {
+		if payout.Expires > by {
+			continue
+		}
+		if err := k.settle(ctx, s, payout, status); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle ends a hold. Only a signature lets the money leave.
+func (k *Keeper) settle(ctx context.Context, s chartertypes.Season, payout types.Payout, status types.PayoutStatus) error {
+	err := k.post(ctx, s, payout.Agent, func(l *types.Ledger, w *types.Wallet) error {
+		switch {
+		case status != types.PayoutStatusSigned:
+			move(&w.Held, &w.Balance, payout.Amount)
+		case w.Frozen:
+			return types.ErrFrozen.Wrapf("agent %d cannot pay out while it is frozen", payout.Agent)
+		default:
+			move(&w.Held, &l.Payouts, payout.Amount)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := k.held.Remove(ctx, collections.Join(payout.Agent, payout.ID)); err != nil {
+		return err
+	}
+	payout.Status = status
+	return k.savePayout(ctx, payout)
+}
+
+func (k *Keeper) savePayout(ctx context.Context, payout types.Payout) error {
+	if err := k.payouts.Set(ctx, payout.ID, payout); err != nil {
+		return err
+	}
+	return modkit.Emit(ctx, &types.EventPayout{Payout: payout})
+}
