@@ -1,0 +1,118 @@
+// Package app puts the modules together as the chain of one house.
+// The four houses run the same app, from different genesis files.
+package app
+
+import (
+	"fmt"
+
+	"cosmossdk.io/core/store"
+	"cosmossdk.io/log"
+	storetypes "cosmossdk.io/store/types"
+	dbm "github.com/cosmos/cosmos-db"
+	"github.com/cosmos/cosmos-sdk/baseapp"
+	"github.com/cosmos/cosmos-sdk/codec/address"
+	"github.com/cosmos/cosmos-sdk/runtime"
+	servertypes "github.com/cosmos/cosmos-sdk/server/types"
+	"github.com/cosmos/cosmos-sdk/types/module"
+	"github.com/cosmos/cosmos-sdk/x/auth"
+	authkeeper "github.com/cosmos/cosmos-sdk/x/auth/keeper"
+	authtypes "github.com/cosmos/cosmos-sdk/x/auth/types"
+	"github.com/cosmos/cosmos-sdk/x/consensus"
+	consensuskeeper "github.com/cosmos/cosmos-sdk/x/consensus/keeper"
+	consensustypes "github.com/cosmos/cosmos-sdk/x/consensus/types"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/x/agents"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	"github.com/genesis-arena/gynt/x/charter"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/obstacles"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+	"github.com/genesis-arena/gynt/x/score"
+	scoretypes "github.com/genesis-arena/gynt/x/score/types"
+	"github.com/genesis-arena/gynt/x/season"
+	"github.com/genesis-arena/gynt/x/wallet"
+	wallettypes "github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+const name = "gynt"
+
+var _ servertypes.Application = (*App)(nil)
+
+// App is a house's state machine.
+type App struct {
+	*baseapp.BaseApp
+
+	stores  []storetypes.StoreKey
+	modules *module.Manager
+
+	accounts authkeeper.AccountKeeper
+	charter  *charter.Keeper
+	agents   *agents.Keeper
+	season   *season.Keeper
+}
+
+// New opens the app at the latest version in db.
+func New(logger log.Logger, db dbm.DB, options ...func(*baseapp.BaseApp)) (*App, error) {
+	enc := Encoding()
+	app := &App{BaseApp: baseapp.NewBaseApp(name, logger, db, enc.TxConfig.TxDecoder(), options...)}
+	app.SetVersion(fmt.Sprintf("protocol %d", commitment.Protocol))
+	app.SetInterfaceRegistry(enc.Registry)
+	app.SetTxEncoder(enc.TxConfig.TxEncoder())
+	if err := app.wireModules(enc); err != nil {
+		return nil, err
+	}
+
+	quotas := storetypes.NewTransientStoreKey("quotas")
+	app.MountStores(quotas)
+	app.SetAnteHandler(app.anteHandler(enc, quotas))
+	app.SetInitChainer(app.initChain)
+	app.SetBeginBlocker(app.modules.BeginBlock)
+	// Quotas bound a block. The SDK's own proposal handler would count the gas that a
+	// transaction declares, which here is free, and so let one signer crowd out the rest.
+	app.SetPrepareProposal(baseapp.NoOpPrepareProposal())
+	app.SetProcessProposal(baseapp.NoOpProcessProposal())
+	app.SetDisableBlockGasMeter(true)
+
+	if err := app.load(db); err != nil {
+		return nil, fmt.Errorf("opening the application database: %w", err)
+	}
+	return app, nil
+}
+
+func (app *App) wireModules(enc Codecs) error {
+	cdc := enc.Codec
+	// No key has this address, so the parameters of x/auth and x/consensus never change.
+	nobody := authtypes.NewModuleAddress("nobody").String()
+
+	params := consensuskeeper.NewKeeper(cdc, app.mount(consensustypes.StoreKey), nobody, runtime.EventService{})
+	app.SetParamStore(unmeteredParams{params.ParamsStore})
+	app.accounts = authkeeper.NewAccountKeeper(
+		cdc, app.mount(authtypes.StoreKey), authtypes.ProtoBaseAccount, nil, address.NewBech32Codec(AddressPrefix), AddressPrefix, nobody)
+
+	app.charter = charter.NewKeeper(cdc, app.mount(chartertypes.ModuleName), app.accounts)
+	weather := obstacles.NewKeeper(cdc, app.mount(obstacletypes.ModuleName), app.charter)
+	wallets := wallet.NewKeeper(cdc, app.mount(wallettypes.ModuleName), app.charter)
+	app.agents = agents.NewKeeper(cdc, app.mount(agenttypes.ModuleName), app.charter, wallets)
+	scores := score.NewKeeper(cdc, app.mount(scoretypes.ModuleName), app.charter, weather, wallets, app.agents)
+	app.season = season.NewKeeper(app.charter, weather, wallets, app.agents, scores)
+
+	app.modules = module.NewManager(
+		auth.NewAppModule(cdc, app.accounts, nil, nil),
+		consensus.NewAppModule(cdc, params),
+		charter.NewModule(app.charter),
+		obstacles.NewModule(weather),
+		wallet.NewModule(wallets),
+		agents.NewModule(app.agents),
+		score.NewModule(scores),
+		season.NewModule(app.season),
+	)
+	return app.modules.RegisterServices(module.NewConfigurator(cdc, app.MsgServiceRouter(), app.GRPCQueryRouter()))
+}
+
+func (app *App) mount(storeName string) store.KVStoreService {
+	key := storetypes.NewKVStoreKey(storeName)
+	app.stores = append(app.stores, key)
+	app.MountStores(key)
+	return runtime.NewKVStoreService(key)
+}

@@ -1,0 +1,83 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	abci "github.com/cometbft/cometbft/abci/types"
+	coretypes "github.com/cometbft/cometbft/rpc/core/types"
+	cmttypes "github.com/cometbft/cometbft/types"
+)
+
+// sendTimeout bounds one Send, so that a halted chain is reported and not waited on for ever.
+const sendTimeout = 2 * time.Minute
+
+// ErrUnconfirmed means that a transaction may or may not land. Every message has
+// an identity, so it is safe to ask the chain and send it again.
+var ErrUnconfirmed = errors.New("the chain did not confirm the transaction in time")
+
+// Node is the part of CometBFT's RPC client that a Client needs.
+type Node interface {
+	Source
+	BroadcastTxSync(ctx context.Context, tx cmttypes.Tx) (*coretypes.ResultBroadcastTx, error)
+	Block(ctx context.Context, height *int64) (*coretypes.ResultBlock, error)
+	BlockResults(ctx context.Context, height *int64) (*coretypes.ResultBlockResults, error)
+}
+
+// Client reads from and writes to one house. It is safe for concurrent use.
+type Client struct {
+	*Reader
+
+	node    Node
+	chainID string
+
+	broadcasting sync.Mutex // orders the sends of every key
+	accounts     map[string]*Account
+}
+
+// New asks a node which house of which season it serves.
+func New(ctx context.Context, node Node) (*Client, error) {
+	reader, err := NewReader(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{Reader: reader, node: node, chainID: reader.terms.ChainID(reader.House()), accounts: map[string]*Account{}}, nil
+}
+
+// Result is what the chain made of a transaction.
+type Result struct {
+	// Err is a *RejectedError if the transaction changed nothing.
+	Err error
+	// Height is its block, or zero if it reached none.
+	Height int64
+	Events []abci.Event
+}
+
+// Send broadcasts transactions in order, and waits until each has a result. One that the
+// chain rejects does not stop the rest. An error means that some results are unknown.
+func (c *Client) Send(ctx context.Context, txs ...Tx) ([]Result, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, sendTimeout, ErrUnconfirmed)
+	defer cancel()
+
+	before, err := latestHeight(ctx, c.node)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(txs))
+	waiting, err := c.broadcastAll(ctx, txs, results)
+	if err != nil {
+		return nil, err
+	}
+	return results, c.confirm(ctx, before, waiting)
+}
+
+// Do sends one transaction, and returns a rejection as an error.
+func (c *Client) Do(ctx context.Context, tx Tx) (Result, error) {
+	results, err := c.Send(ctx, tx)
+	if err != nil {
+		return Result{}, err
+	}
+	return results[0], results[0].Err
+}

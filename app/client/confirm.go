@@ -1,0 +1,100 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	firstPoll = time.Millisecond
+	lastPoll  = 250 * time.Millisecond
+
+	// patience is how many blocks may pass a transaction by before the node is asked about it.
+	patience = 5
+)
+
+// confirm reads the blocks above a height until every transaction has its result.
+// It reads blocks and not the index, which a node may not keep.
+func (c *Client) confirm(ctx context.Context, read int64, waiting []pending) error {
+	for asked := read; len(waiting) > 0; {
+		latest, err := heightAbove(ctx, c.node, read)
+		if err != nil {
+			return err
+		}
+		for ; read < latest && len(waiting) > 0; read++ {
+			if waiting, err = c.collect(ctx, read+1, waiting); err != nil {
+				return err
+			}
+		}
+		// Those that the node turned down before these blocks were read are in none, and never will be.
+		waiting = slices.DeleteFunc(waiting, func(p pending) bool { return p.result.Err != nil })
+		if read-asked >= patience {
+			asked = read
+			if err := c.reoffer(ctx, waiting); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// collect takes the results that one block holds, and returns the transactions that still wait.
+func (c *Client) collect(ctx context.Context, height int64, waiting []pending) ([]pending, error) {
+	block, err := c.node.Block(ctx, &height)
+	if err != nil || len(block.Block.Txs) == 0 {
+		return waiting, err
+	}
+	outcome, err := c.node.BlockResults(ctx, &height)
+	if err != nil {
+		return nil, err
+	}
+	if len(outcome.TxsResults) != len(block.Block.Txs) {
+		return nil, fmt.Errorf("block %d has %d transactions and %d results", height, len(block.Block.Txs), len(outcome.TxsResults))
+	}
+	for i, raw := range block.Block.Txs {
+		if at := slices.IndexFunc(waiting, func(p pending) bool { return bytes.Equal(p.raw, raw) }); at >= 0 {
+			res := outcome.TxsResults[i]
+			*waiting[at].result = Result{Err: rejection(res.Codespace, res.Code, res.Log), Height: height, Events: res.Events}
+			waiting = slices.Delete(waiting, at, at+1)
+		}
+	}
+	return waiting, nil
+}
+
+// reoffer puts back what the mempool dropped, or learns why it will not have it.
+func (c *Client) reoffer(ctx context.Context, waiting []pending) error {
+	for _, p := range waiting {
+		if err := c.offer(ctx, p.raw); isRejection(err) {
+			p.result.Err = err
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// NextBlock waits until the chain commits another block.
+func NextBlock(ctx context.Context, source Source) error {
+	height, err := latestHeight(ctx, source)
+	if err == nil {
+		_, err = heightAbove(ctx, source, height)
+	}
+	return err
+}
+
+// heightAbove waits for a block above a height, and returns the latest height.
+func heightAbove(ctx context.Context, source Source, height int64) (int64, error) {
+	for pause := firstPoll; ; pause = min(pause+pause/4, lastPoll) {
+		if latest, err := latestHeight(ctx, source); err != nil || latest > height {
+			return latest, err
+		}
+		select {
+		case <-ctx.Done():
+			return 0, context.Cause(ctx)
+		case <-time.After(pause):
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package client
+
+import (
+	"context"
+
+	"github.com/cosmos/cosmos-sdk/types/query"
+
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+	scoretypes "github.com/genesis-arena/gynt/x/score/types"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
+	wallettypes "github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+// pageSize is the most that a node returns at once.
+const pageSize = 1000
+
+// all follows a list through every page.
+func all[T any](next func(*query.PageRequest) ([]T, *query.PageResponse, error)) ([]T, error) {
+	var items []T
+	for request := (&query.PageRequest{Limit: pageSize}); ; {
+		more, page, err := next(request)
+		if err != nil {
+			return nil, err
+		}
+		if items = append(items, more...); page == nil || len(page.NextKey) == 0 {
+			return items, nil
+		}
+		request.Key = page.NextKey
+	}
+}
+
+// orEmpty lets a caller read the fields of a response that an error left nil.
+func orEmpty[R any](response *R) *R {
+	if response == nil {
+		return new(R)
+	}
+	return response
+}
+
+// Standing returns the house's line on the scoreboard.
+func (v View) Standing(ctx context.Context) (seasontypes.Standing, error) {
+	res, err := seasontypes.NewQueryClient(v).Standing(ctx, &seasontypes.QueryStandingRequest{})
+	return orEmpty(res).Standing, err
+}
+
+// Snapshot returns the present state of the house.
+func (v View) Snapshot(ctx context.Context) (seasontypes.Snapshot, error) {
+	res, err := seasontypes.NewQueryClient(v).Snapshot(ctx, &seasontypes.QuerySnapshotRequest{})
+	return orEmpty(res).Snapshot, err
+}
+
+// Claims returns the house's best claims to each title.
+func (v View) Claims(ctx context.Context) ([]seasontypes.Claim, error) {
+	res, err := seasontypes.NewQueryClient(v).Claims(ctx, &seasontypes.QueryClaimsRequest{})
+	return orEmpty(res).Claims, err
+}
+
+// Draw returns the reveal and the schedule. Before the reveal, both are empty.
+func (v View) Draw(ctx context.Context) (*obstacletypes.QueryDrawResponse, error) {
+	return obstacletypes.NewQueryClient(v).Draw(ctx, &obstacletypes.QueryDrawRequest{})
+}
+
+// Log returns the public log.
+func (v View) Log(ctx context.Context) ([]chartertypes.LogEntry, error) {
+	return all(func(page *query.PageRequest) ([]chartertypes.LogEntry, *query.PageResponse, error) {
+		res, err := chartertypes.NewQueryClient(v).Log(ctx, &chartertypes.QueryLogRequest{Pagination: page})
+		return orEmpty(res).Entries, orEmpty(res).Pagination, err
+	})
+}
+
+// Strikes returns what became of the obstacles that fell due.
+func (v View) Strikes(ctx context.Context) ([]obstacletypes.Strike, error) {
+	return all(func(page *query.PageRequest) ([]obstacletypes.Strike, *query.PageResponse, error) {
+		res, err := obstacletypes.NewQueryClient(v).Strikes(ctx, &obstacletypes.QueryStrikesRequest{Pagination: page})
+		return orEmpty(res).Strikes, orEmpty(res).Pagination, err
+	})
+}
+
+// Wallets returns every wallet, by agent.
+func (v View) Wallets(ctx context.Context) ([]wallettypes.Wallet, error) {
+	return all(func(page *query.PageRequest) ([]wallettypes.Wallet, *query.PageResponse, error) {
+		res, err := wallettypes.NewQueryClient(v).Wallets(ctx, &wallettypes.QueryWalletsRequest{Pagination: page})
+		return orEmpty(res).Wallets, orEmpty(res).Pagination, err
+	})
+}
+
+// Payouts returns every payout.
+func (v View) Payouts(ctx context.Context) ([]wallettypes.Payout, error) {
+	return all(func(page *query.PageRequest) ([]wallettypes.Payout, *query.PageResponse, error) {
+		res, err := wallettypes.NewQueryClient(v).Payouts(ctx, &wallettypes.QueryPayoutsRequest{Pagination: page})
+		return orEmpty(res).Payouts, orEmpty(res).Pagination, err
+	})
+}
+
+// Agents returns every agent, in order of birth.
+func (v View) Agents(ctx context.Context) ([]agenttypes.Agent, error) {
+	return all(func(page *query.PageRequest) ([]agenttypes.Agent, *query.PageResponse, error) {
+		res, err := agenttypes.NewQueryClient(v).Agents(ctx, &agenttypes.QueryAgentsRequest{Pagination: page})
+		return orEmpty(res).Agents, orEmpty(res).Pagination, err
+	})
+}
+
+// Refusals returns every refusal.
+func (v View) Refusals(ctx context.Context) ([]agenttypes.Refusal, error) {
+	return all(func(page *query.PageRequest) ([]agenttypes.Refusal, *query.PageResponse, error) {
+		res, err := agenttypes.NewQueryClient(v).Refusals(ctx, &agenttypes.QueryRefusalsRequest{Pagination: page})
+		return orEmpty(res).Refusals, orEmpty(res).Pagination, err
+	})
+}
+
+// Receipts returns every receipt.
+func (v View) Receipts(ctx context.Context) ([]scoretypes.Receipt, error) {
+	return all(func(page *query.PageRequest) ([]scoretypes.Receipt, *query.PageResponse, error) {
+		res, err := scoretypes.NewQueryClient(v).Receipts(ctx, &scoretypes.QueryReceiptsRequest{Pagination: page})
+		return orEmpty(res).Receipts, orEmpty(res).Pagination, err
+	})
+}
+
+// Refunds returns every refund.
+func (v View) Refunds(ctx context.Context) ([]scoretypes.Refund, error) {
+	return all(func(page *query.PageRequest) ([]scoretypes.Refund, *query.PageResponse, error) {
+		res, err := scoretypes.NewQueryClient(v).Refunds(ctx, &scoretypes.QueryRefundsRequest{Pagination: page})
+		return orEmpty(res).Refunds, orEmpty(res).Pagination, err
+	})
+}
+
+// Days returns the snapshot of each day that has ended.
+func (v View) Days(ctx context.Context) ([]scoretypes.DayTotal, error) {
+	return all(func(page *query.PageRequest) ([]scoretypes.DayTotal, *query.PageResponse, error) {
+		res, err := scoretypes.NewQueryClient(v).Days(ctx, &scoretypes.QueryDaysRequest{Pagination: page})
+		return orEmpty(res).Days, orEmpty(res).Pagination, err
+	})
+}

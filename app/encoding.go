@@ -1,0 +1,73 @@
+package app
+
+import (
+	"sync"
+
+	"cosmossdk.io/x/tx/signing"
+	"github.com/cosmos/cosmos-sdk/client"
+	"github.com/cosmos/cosmos-sdk/codec"
+	"github.com/cosmos/cosmos-sdk/codec/address"
+	codectypes "github.com/cosmos/cosmos-sdk/codec/types"
+	"github.com/cosmos/cosmos-sdk/std"
+	sdk "github.com/cosmos/cosmos-sdk/types"
+	"github.com/cosmos/cosmos-sdk/types/module"
+	signingtypes "github.com/cosmos/cosmos-sdk/types/tx/signing"
+	"github.com/cosmos/cosmos-sdk/x/auth"
+	authtx "github.com/cosmos/cosmos-sdk/x/auth/tx"
+	"github.com/cosmos/cosmos-sdk/x/consensus"
+	"github.com/cosmos/gogoproto/proto"
+
+	"github.com/genesis-arena/gynt/x/agents"
+	"github.com/genesis-arena/gynt/x/charter"
+	"github.com/genesis-arena/gynt/x/obstacles"
+	"github.com/genesis-arena/gynt/x/score"
+	"github.com/genesis-arena/gynt/x/season"
+	"github.com/genesis-arena/gynt/x/wallet"
+)
+
+// AddressPrefix begins the addresses of all four houses.
+const AddressPrefix = "gynt"
+
+// The SDK keeps its prefixes in a global, which must be set before any address is written.
+func init() {
+	config := sdk.GetConfig()
+	config.SetBech32PrefixForAccount(AddressPrefix, AddressPrefix+sdk.PrefixPublic)
+	config.SetBech32PrefixForConsensusNode(AddressPrefix+"valcons", AddressPrefix+"valconspub")
+}
+
+// Codecs is what it takes to read and write the chain's types.
+type Codecs struct {
+	Registry codectypes.InterfaceRegistry
+	Codec    codec.Codec
+	TxConfig client.TxConfig
+}
+
+// Encoding returns the chain's codecs. They are slow to build and never change, so all callers share them.
+func Encoding() Codecs { return encoding() }
+
+var encoding = sync.OnceValue(func() Codecs {
+	registry, err := codectypes.NewInterfaceRegistryWithOptions(codectypes.InterfaceRegistryOptions{
+		ProtoFiles: proto.HybridResolver,
+		SigningOptions: signing.Options{
+			AddressCodec:          address.NewBech32Codec(AddressPrefix),
+			ValidatorAddressCodec: address.NewBech32Codec(AddressPrefix + "valoper"),
+		},
+	})
+	if err != nil {
+		panic(err) // The options are constants.
+	}
+	std.RegisterInterfaces(registry)
+	basics().RegisterInterfaces(registry)
+
+	cdc := codec.NewProtoCodec(registry)
+	txConfig := authtx.NewTxConfig(cdc, []signingtypes.SignMode{signingtypes.SignMode_SIGN_MODE_DIRECT})
+	return Codecs{Registry: registry, Codec: cdc, TxConfig: txConfig}
+})
+
+// basics returns the part of each module that needs no state.
+func basics() module.BasicManager {
+	return module.NewBasicManager(
+		auth.AppModuleBasic{}, consensus.AppModuleBasic{},
+		charter.Basic(), obstacles.Basic(), wallet.Basic(), agents.Basic(), score.Basic(), season.Basic(),
+	)
+}

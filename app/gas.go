@@ -1,0 +1,49 @@
+package app
+
+import (
+	"context"
+	"fmt"
+
+	storetypes "cosmossdk.io/store/types"
+	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
+	"github.com/cosmos/cosmos-sdk/baseapp"
+	sdk "github.com/cosmos/cosmos-sdk/types"
+)
+
+// GasPerMessage is the gas of every message. CometBFT hashes the gas used into the chain,
+// so metering the store would let a harmless refactor break the replay of past seasons.
+const GasPerMessage = 1000
+
+// flatGasDecorator takes the place of the SDK's SetUpContextDecorator.
+type flatGasDecorator struct{}
+
+func (flatGasDecorator) AnteHandle(ctx sdk.Context, tx sdk.Tx, simulate bool, next sdk.AnteHandler) (sdk.Context, error) {
+	ctx = ctx.WithGasMeter(flatMeter(len(tx.GetMsgs()) * GasPerMessage))
+	after, err := next(ctx, tx, simulate)
+	if err != nil {
+		// Some decorators fail with an empty context, which would lose the meter.
+		return ctx, err
+	}
+	return after, nil
+}
+
+// flatMeter reports the same gas whatever is consumed.
+type flatMeter storetypes.Gas
+
+func (m flatMeter) GasConsumed() storetypes.Gas        { return storetypes.Gas(m) }
+func (m flatMeter) GasConsumedToLimit() storetypes.Gas { return storetypes.Gas(m) }
+func (m flatMeter) Limit() storetypes.Gas              { return storetypes.Gas(m) }
+func (m flatMeter) String() string                     { return fmt.Sprintf("flat gas of %d", uint64(m)) }
+func (flatMeter) GasRemaining() storetypes.Gas         { return 0 }
+func (flatMeter) ConsumeGas(storetypes.Gas, string)    {}
+func (flatMeter) RefundGas(storetypes.Gas, string)     {}
+func (flatMeter) IsPastLimit() bool                    { return false }
+func (flatMeter) IsOutOfGas() bool                     { return false }
+
+// unmeteredParams reads the consensus parameters for free. BaseApp reads them before the
+// ante handler, so a transaction that fails that early would report the store's gas.
+type unmeteredParams struct{ baseapp.ParamStore }
+
+func (p unmeteredParams) Get(ctx context.Context) (cmtproto.ConsensusParams, error) {
+	return p.ParamStore.Get(sdk.UnwrapSDKContext(ctx).WithGasMeter(flatMeter(0)))
+}

@@ -1,0 +1,171 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"cosmossdk.io/log"
+	cmtconfig "github.com/cometbft/cometbft/config"
+	cmtlog "github.com/cometbft/cometbft/libs/log"
+	cmtnode "github.com/cometbft/cometbft/node"
+	"github.com/cometbft/cometbft/p2p"
+	"github.com/cometbft/cometbft/privval"
+	"github.com/cometbft/cometbft/proxy"
+	"github.com/cometbft/cometbft/rpc/client/local"
+	rpcserver "github.com/cometbft/cometbft/rpc/jsonrpc/server"
+	"github.com/cosmos/cosmos-sdk/server"
+	serverlog "github.com/cosmos/cosmos-sdk/server/log"
+	"github.com/rs/zerolog"
+
+	"github.com/genesis-arena/gynt/app"
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/atomicfile"
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+const (
+	startTimeout = time.Minute
+	// LogFile is where in its home an embedded node writes its errors.
+	LogFile = "node.log"
+)
+
+// Node is a CometBFT node that runs in this process.
+type Node struct {
+	Client *client.Client
+	// URL is the node's RPC, on loopback, for other processes.
+	URL string
+
+	cleanups []func() error
+}
+
+// Start runs the node of a home, and returns once it has made a fresh block.
+func Start(ctx context.Context, home Home) (*Node, error) {
+	n := new(Node)
+	if err := n.start(ctx, home); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	return n, nil
+}
+
+// Close stops the node, and releases its home.
+func (n *Node) Close() error {
+	var err error
+	for ; len(n.cleanups) > 0; n.cleanups = n.cleanups[:len(n.cleanups)-1] {
+		err = errors.Join(err, n.cleanups[len(n.cleanups)-1]())
+	}
+	return err
+}
+
+func (n *Node) onClose(cleanup func() error) { n.cleanups = append(n.cleanups, cleanup) }
+
+func (n *Node) start(ctx context.Context, home Home) error {
+	genesis, err := home.Genesis()
+	if err != nil {
+		return err
+	}
+	logFile, err := os.OpenFile(home.path(LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, atomicfile.Public)
+	if err != nil {
+		return err
+	}
+	n.onClose(logFile.Close)
+	logger := log.NewLogger(logFile, log.LevelOption(zerolog.ErrorLevel), log.ColorOption(false))
+
+	application, err := home.openApp(logger, genesis.ChainID)
+	if err != nil {
+		return err
+	}
+	n.onClose(application.Close)
+	comet, err := newComet(ctx, home, application, genesis.ToGenesisDoc, serverlog.CometLoggerWrapper{Logger: logger})
+	if err != nil {
+		return fmt.Errorf("%s: %w", home, err)
+	}
+	if err := comet.Start(); err != nil {
+		return fmt.Errorf("%s: %w", home, err)
+	}
+	n.onClose(func() error {
+		defer comet.Wait()
+		return comet.Stop()
+	})
+
+	if n.Client, err = connect(ctx, local.New(comet)); err != nil {
+		return fmt.Errorf("%s: %w (see %s)", home, err, LogFile)
+	}
+	return n.serveRPC(ctx, comet)
+}
+
+func newComet(ctx context.Context, home Home, application *app.App, genesis cmtnode.GenesisDocProvider, logger cmtlog.Logger) (*cmtnode.Node, error) {
+	cfg := embeddedConfig(home)
+	peerKey, err := p2p.LoadNodeKey(cfg.NodeKeyFile())
+	if err != nil {
+		return nil, err
+	}
+	// CometBFT exits the process if either file is missing.
+	for _, file := range []string{cfg.PrivValidatorKeyFile(), cfg.PrivValidatorStateFile()} {
+		if _, err := os.Stat(file); err != nil {
+			return nil, err
+		}
+	}
+	return cmtnode.NewNodeWithContext(ctx, cfg,
+		privval.LoadFilePV(cfg.PrivValidatorKeyFile(), cfg.PrivValidatorStateFile()), peerKey,
+		proxy.NewLocalClientCreator(server.NewCometABCIWrapper(application)),
+		genesis, cmtconfig.DefaultDBProvider, cmtnode.DefaultMetricsProvider(cfg.Instrumentation), logger)
+}
+
+// embeddedConfig is for a sole validator that shares its process. It is kept out
+// of the home's files, so that the same home has the usual settings under gyntd.
+func embeddedConfig(home Home) *cmtconfig.Config {
+	cfg := CometConfig(0).SetRoot(string(home))
+	cfg.P2P.ListenAddress, cfg.P2P.PexReactor = loopback(0), false
+	cfg.RPC.ListenAddress = "" // CometBFT would not say which free port it took.
+	cfg.Consensus.TimeoutCommit, cfg.Consensus.SkipTimeoutCommit = 0, true
+	cfg.TxIndex.Indexer = "null" // The kv indexer is never closed, so a home could not be opened twice.
+	return cfg
+}
+
+// connect waits for a new block, without which a restarted app checks no signature rightly.
+func connect(ctx context.Context, node client.Node) (*client.Client, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errors.New("the node makes no blocks"))
+	defer cancel()
+	if err := client.NextBlock(ctx, node); err != nil {
+		return nil, err
+	}
+	c, err := client.New(ctx, node)
+	if err == nil && c.Terms().Clock.Mode == commitment.WallClock {
+		// The first block after a pause is stamped with the time at which the pause began.
+		err = client.NextBlock(ctx, node)
+	}
+	return c, err
+}
+
+func (n *Node) serveRPC(ctx context.Context, comet *cmtnode.Node) error {
+	env, err := comet.ConfigureRPC()
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	rpcserver.RegisterRPCFuncs(mux, env.GetRoutes(), cmtlog.NewNopLogger())
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+
+	limits := rpcserver.DefaultConfig()
+	rpc := &http.Server{
+		Handler:     http.MaxBytesHandler(rpcserver.RecoverAndLogHandler(mux, cmtlog.NewNopLogger()), limits.MaxBodyBytes),
+		ReadTimeout: limits.ReadTimeout, WriteTimeout: limits.WriteTimeout,
+	}
+	go rpc.Serve(listener) //nolint:errcheck // It returns only once it is shut down.
+	n.onClose(func() error {
+		// Requests in flight finish before the databases that they read are closed.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limits.WriteTimeout)
+		defer cancel()
+		return rpc.Shutdown(ctx)
+	})
+	n.URL = "http://" + listener.Addr().String()
+	return nil
+}
