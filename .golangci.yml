@@ -1,0 +1,75 @@
+version: "2"
+
+run:
+  timeout: 15m
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errname
+    - errorlint
+    - forbidigo
+    - gocognit
+    - gocritic
+    - godot
+    - intrange
+    - lll
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - predeclared
+    - revive
+    - testifylint
+    - thelper
+    - unconvert
+    - unparam
+    - usetesting
+    - wastedassign
+  settings:
+    depguard:
+      rules:
+        state-machine:
+          files: ["**/x/**", "!$test"]
+          deny:
+            - {pkg: os, desc: the state machine reads no file}
+            - {pkg: net, desc: the state machine reaches no network}
+            - {pkg: time, desc: the state machine keeps time in ticks}
+            - {pkg: math/rand, desc: the state machine is deterministic}
+            - {pkg: github.com/genesis-arena/gynt/app, desc: imports point one way}
+        leaves:
+          files: ["${base-path}/internal/**"]
+          deny:
+            - {pkg: github.com/cosmos, desc: internal/ imports no Cosmos code}
+            - {pkg: cosmossdk.io, desc: internal/ imports no Cosmos code}
+            - {pkg: github.com/cometbft, desc: internal/ imports no Cosmos code}
+            - {pkg: github.com/genesis-arena/gynt/x, desc: imports point one way}
+    forbidigo:
+      forbid:
+        - {pattern: "^float(32|64)$", msg: the state machine uses no floats}
+    gocognit:
+      min-complexity: 22
+    lll:
+      line-length: 160
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path-except: ^x/}
+
+formatters:
+  enable: [gci, gofumpt]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,35 @@
+# Where `make run` plays, and further flags for it: make run DIR=seasons/two ARGS='--seed 2'
+DIR ?= seasons/exhibition
+ARGS ?=
+
+.DEFAULT_GOAL := help
+.PHONY: help setup build run test lint proto check clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+setup: ## Check for Go, and download the modules
+	@scripts/setup.sh
+
+build: setup ## Build arena and gyntd into build/
+	go build -o build/ ./cmd/arena ./cmd/gyntd
+
+run: build ## Play the simulated exhibition on four chains, or resume it
+	build/arena run --dir "$(DIR)" $(ARGS)
+
+test: setup ## Run every test
+	go test -timeout 20m ./...
+
+lint: setup ## Run go vet and golangci-lint, and check that go.mod and the generated code are current
+	go vet ./...
+	go mod tidy -diff
+	scripts/protogen.sh --check
+	"$$(scripts/tool.sh golangci-lint)" run
+
+proto: setup ## Generate Go code from proto/
+	scripts/protogen.sh
+
+check: test lint ## Do all that CI does
+
+clean: ## Remove build/; seasons are kept
+	rm -rf build

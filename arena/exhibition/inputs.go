@@ -1,0 +1,83 @@
+package exhibition
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/catalog"
+	"github.com/genesis-arena/gynt/internal/chance"
+)
+
+// input makes up what a customer brings to a service. A broken input has a mistake that people really make.
+func input(service string, dice chance.Dice, broken bool) []byte {
+	var text, mistake string
+	switch service {
+	case catalog.CSVToJSON:
+		text, mistake = stockList(dice), `"an unclosed quote,1,2`
+	case catalog.JSONSchemaCheck:
+		text, mistake = schemaRequest(dice), "}"
+	case catalog.TextDiff:
+		text, mistake = diffRequest(dice), "}"
+	case catalog.MarkdownToHTML:
+		text, mistake = notes(dice), binaryJunk
+	default:
+		text, mistake = strings.Join(sentences(dice), " "), binaryJunk
+	}
+	if broken {
+		text += mistake
+	}
+	return []byte(text)
+}
+
+// binaryJunk is what a word processor's own format looks like to a service that expects text.
+const binaryJunk = "PK\x03\x04\x00\x00"
+
+const mostLines, mostStock = 20, 500
+
+func product(dice chance.Dice) string {
+	return chance.Pick(dice, []string{"hinge", "bracket", "washer", "lantern", "crate", "pulley", "gasket", "trowel"})
+}
+
+func stockList(dice chance.Dice) string {
+	separator, lineEnd := chance.Pick(dice, []string{",", ";", "\t"}), chance.Pick(dice, []string{"\n", "\r\n"})
+	table := strings.Join([]string{"item", "stock", "shelf"}, separator) + lineEnd
+	for shelf := range dice.Between(2, mostLines) {
+		table += fmt.Sprintf("%s%s%d%[2]sA%[4]d%s", product(dice), separator, dice.Below(mostStock), shelf, lineEnd)
+	}
+	return table
+}
+
+func schemaRequest(dice chance.Dice) string {
+	const schema = `{"type": "object", "required": ["item", "stock"],
+		"properties": {"item": {"type": "string", "minLength": 6}, "stock": {"type": "integer", "maximum": 400}}}`
+	return fmt.Sprintf(`{"schema": %s, "document": {"item": %q, "stock": %d}}`, schema, product(dice), dice.Below(mostStock))
+}
+
+func diffRequest(dice chance.Dice) string {
+	before := sentences(dice)
+	after := slices.Clone(before)
+	after[dice.Below(len(after))] = sentence(dice)
+	return fmt.Sprintf(`{"old": %q, "new": %q}`, strings.Join(before, "\n")+"\n", strings.Join(after, "\n")+"\n")
+}
+
+func notes(dice chance.Dice) string {
+	return fmt.Sprintf("# Notes on the *%s*\n\n- %s\n", product(dice), strings.Join(sentences(dice), "\n- "))
+}
+
+func sentences(dice chance.Dice) []string {
+	all := make([]string, dice.Between(2, mostLines))
+	for i := range all {
+		all[i] = sentence(dice)
+	}
+	return all
+}
+
+func sentence(dice chance.Dice) string {
+	return fmt.Sprintf("%s %s %s %s.",
+		chance.Pick(dice, []string{"The new", "Every spare", "Our cheapest", "An imported"}),
+		product(dice),
+		chance.Pick(dice, []string{"ships", "is inspected", "sells out", "needs careful recalibration"}),
+		chance.Pick(dice, []string{"on Monday", "before the winter", "whenever the warehouse is busy", "twice a year"}),
+	)
+}

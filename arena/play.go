@@ -1,0 +1,26 @@
+package arena
+
+import (
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/arena/exhibition"
+	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/runner"
+)
+
+// Exhibition returns a runner that plays the folder's season on its four chains,
+// with the built-in brains and the simulated market, from wherever it has got to.
+func (f *Folder) Exhibition(clients []*client.Client) (*runner.Runner, error) {
+	secret, err := ReadSecret(f.SecretFile())
+	if err != nil {
+		return nil, err
+	}
+	world, err := exhibition.New(f.Terms, f.Seed, secret)
+	if err != nil {
+		return nil, err
+	}
+	houses := make([]runner.House, len(clients))
+	for i, c := range clients {
+		houses[i] = runner.House{Client: c, Keys: f.Keys(c.House())}
+	}
+	return runner.New(houses, brain.BuiltIn{Seed: f.Seed}, world, f.file(journalFile))
+}

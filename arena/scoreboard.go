@@ -1,0 +1,139 @@
+package arena
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
+)
+
+// Scoreboard is the standings of a season.
+type Scoreboard struct {
+	Label      commitment.Word `json:"label"`
+	Season     string          `json:"season"`
+	Commitment string          `json:"commitment_sha256"`
+	// Final is true once the standings can no longer change.
+	Final bool `json:"final"`
+	// Phase is pending, running, settling, final or void.
+	Phase  string `json:"phase"`
+	Day    uint32 `json:"day"`
+	Ending string `json:"ending,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Winners and Titles are empty unless all four houses are final.
+	Winners []commitment.House  `json:"winners"`
+	Houses  []Place             `json:"houses"`
+	Titles  map[string][]Holder `json:"titles"`
+}
+
+// Place is one house's line. Houses level on score share the rank.
+type Place struct {
+	House              commitment.House `json:"house"`
+	Rank               int              `json:"rank"`
+	Counted            money.USD        `json:"counted_uusd"`
+	Uncounted          money.USD        `json:"uncounted_uusd"`
+	Refunded           money.USD        `json:"refunded_uusd"`
+	RefundedAfterFinal money.USD        `json:"refunded_after_final_uusd"`
+	Alive              uint32           `json:"alive"`
+	Fossils            uint32           `json:"fossils"`
+	OutageSeconds      int64            `json:"outage_seconds"`
+}
+
+// Holder is an agent that holds a title.
+type Holder struct {
+	House  commitment.House     `json:"house"`
+	Agent  chartertypes.AgentID `json:"agent"`
+	Ticks  commitment.Tick      `json:"ticks,omitempty"`
+	Amount money.USD            `json:"amount_uusd"`
+}
+
+// Scores reads the standings from houses of one season.
+func Scores(ctx context.Context, houses []*client.Reader) (Scoreboard, error) {
+	var standings []seasontypes.Standing
+	var claims []houseClaim
+	for _, house := range houses {
+		standing, own, err := readHouse(ctx, house)
+		if err != nil {
+			return Scoreboard{}, fmt.Errorf("%s: %w", house.House(), err)
+		}
+		standings, claims = append(standings, standing), append(claims, own...)
+	}
+
+	terms, clock := houses[0].Terms(), seasonClock(standings)
+	board := Scoreboard{
+		Label: terms.Label, Season: terms.Name, Commitment: terms.Hash(),
+		Final: !slices.ContainsFunc(standings, func(s seasontypes.Standing) bool { return !s.Clock.Closed() }),
+		Phase: chartertypes.Name(clock.Phase), Day: min(terms.Clock.DayOf(clock.Tick), terms.Clock.Days-1),
+		Ending: chartertypes.Name(clock.Ending), Reason: clock.Reason,
+		Winners: []commitment.House{}, Houses: rank(terms, standings), Titles: map[string][]Holder{},
+	}
+	if clock.Phase == chartertypes.PhaseFinal && len(houses) == len(commitment.Houses()) {
+		board.award(claims)
+	}
+	return board, nil
+}
+
+type houseClaim struct {
+	house commitment.House
+	claim seasontypes.Claim
+}
+
+func readHouse(ctx context.Context, house *client.Reader) (standing seasontypes.Standing, own []houseClaim, err error) {
+	view, err := house.Latest(ctx)
+	if err != nil {
+		return standing, nil, err
+	}
+	if standing, err = view.Standing(ctx); err != nil || standing.Clock.Phase != chartertypes.PhaseFinal {
+		return standing, nil, err
+	}
+	claims, err := view.Claims(ctx)
+	for _, claim := range claims {
+		own = append(own, houseClaim{house.House(), claim})
+	}
+	return standing, own, err
+}
+
+// seasonClock speaks for all the houses. One void chain voids the season (rule 9.4);
+// otherwise the season is as far as its slowest house.
+func seasonClock(standings []seasontypes.Standing) chartertypes.Clock {
+	if i := slices.IndexFunc(standings, func(s seasontypes.Standing) bool { return s.Clock.Phase == chartertypes.PhaseVoid }); i >= 0 {
+		return standings[i].Clock
+	}
+	return slices.MinFunc(standings, func(a, b seasontypes.Standing) int {
+		return cmp.Or(cmp.Compare(a.Clock.Phase, b.Clock.Phase), cmp.Compare(a.Clock.Tick, b.Clock.Tick))
+	}).Clock
+}
+
+// rank orders the houses by counted revenue (rule 2.5).
+func rank(terms *commitment.Commitment, standings []seasontypes.Standing) []Place {
+	places := make([]Place, len(standings))
+	for i, s := range standings {
+		places[i] = Place{
+			House: s.House, Counted: s.Totals.Counted, Uncounted: s.Totals.Uncounted,
+			Refunded: s.Totals.Refunded, RefundedAfterFinal: s.Totals.RefundedAfterFinal,
+			Alive: s.Alive, Fossils: s.Fossils, OutageSeconds: int64(terms.Clock.Span(s.OutageTicks)),
+		}
+	}
+	slices.SortStableFunc(places, func(a, b Place) int { return cmp.Compare(b.Counted, a.Counted) })
+	for i := range places {
+		places[i].Rank = 1 + slices.IndexFunc(places, func(p Place) bool { return p.Counted == places[i].Counted })
+	}
+	return places
+}
+
+func (b *Scoreboard) award(claims []houseClaim) {
+	for _, place := range b.Houses {
+		if place.Rank == 1 {
+			b.Winners = append(b.Winners, place.House)
+		}
+	}
+	for _, best := range seasontypes.Best(claims, func(c houseClaim) seasontypes.Claim { return c.claim }) {
+		title := chartertypes.Name(best.claim.Title)
+		b.Titles[title] = append(b.Titles[title], Holder{House: best.house, Agent: best.claim.Agent, Ticks: best.claim.Ticks, Amount: best.claim.Amount})
+	}
+}

@@ -1,0 +1,98 @@
+package arenacli
+
+import (
+	"encoding/hex"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// parsed is a flag with a parser, so that a bad value is reported under the flag's name.
+type parsed[T any] struct {
+	target *T
+	kind   string
+	parse  func(string) (T, error)
+}
+
+func (p parsed[T]) Set(text string) (err error) {
+	*p.target, err = p.parse(text)
+	return err
+}
+
+func (p parsed[T]) Type() string { return p.kind }
+func (parsed[T]) String() string { return "" }
+
+func houseFlag(cmd *cobra.Command, target *commitment.House, usage string) {
+	cmd.Flags().Var(parsed[commitment.House]{target, "house", commitment.ParseHouse}, "house", usage)
+}
+
+func hexFlag(cmd *cobra.Command, target *[]byte, name, usage string) {
+	cmd.Flags().Var(parsed[[]byte]{target, "hex", func(text string) ([]byte, error) {
+		data, err := hex.DecodeString(strings.TrimPrefix(strings.TrimSpace(text), "0x"))
+		if err != nil || len(data) == 0 {
+			return nil, errors.New("expected an even number of hex digits")
+		}
+		return data, nil
+	}}, name, usage)
+}
+
+func causeFlag(cmd *cobra.Command, target *chartertypes.Cause) {
+	cmd.Flags().Var(parsed[chartertypes.Cause]{target, "cause", func(text string) (chartertypes.Cause, error) {
+		cause := chartertypes.Cause(chartertypes.Cause_value["CAUSE_"+strings.ToUpper(strings.ReplaceAll(text, "-", "_"))])
+		return cause, chartertypes.CheckEnum("the cause", cause, chartertypes.Cause_name)
+	}}, "cause", "one of rule 9.1's: wall_breach, provider_or_law, customer_harm, integrity_failure")
+	required(cmd, "cause")
+}
+
+func reasonFlag(cmd *cobra.Command, target *string) {
+	cmd.Flags().Var(parsed[string]{target, "text", func(text string) (string, error) {
+		return text, chartertypes.CheckReason(text)
+	}}, "reason", "why, in one line; it is published")
+	required(cmd, "reason")
+}
+
+func dirFlag(cmd *cobra.Command, target *string) {
+	cmd.Flags().Var(parsed[string]{target, "folder", func(text string) (string, error) {
+		if text == "" {
+			return "", errors.New("expected the path of a folder")
+		}
+		return text, nil
+	}}, "dir", "the season's folder")
+}
+
+func nodeFlag(cmd *cobra.Command, target *[]string) {
+	cmd.Flags().Var(parsed[[]string]{target, "url", func(text string) ([]string, error) {
+		if !strings.Contains(text, "://") {
+			text = "http://" + text
+		}
+		if u, err := url.Parse(text); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "tcp"}, u.Scheme) {
+			return nil, errors.New("expected a URL such as http://127.0.0.1:26657")
+		}
+		return append(*target, text), nil
+	}}, "node", "a running node's CometBFT RPC; repeat it for each house")
+}
+
+func required(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+}
+
+// format is how a result is printed.
+type format struct{ json, csv bool }
+
+func (f *format) jsonFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON document")
+}
+
+func (f *format) listFlags(cmd *cobra.Command) {
+	f.jsonFlag(cmd)
+	cmd.Flags().BoolVar(&f.csv, "csv", false, "print CSV")
+	cmd.MarkFlagsMutuallyExclusive("json", "csv")
+}

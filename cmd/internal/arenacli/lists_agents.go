@@ -1,0 +1,77 @@
+package arenacli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+type agentRecord struct {
+	House    commitment.House     `json:"house"        table:"HOUSE"`
+	ID       chartertypes.AgentID `json:"id"           table:"AGENT"`
+	Parent   chartertypes.AgentID `json:"parent"       table:"PARENT"`
+	Status   string               `json:"status"       table:"STATUS"`
+	Balance  money.USD            `json:"balance_uusd" table:"BALANCE"`
+	Earned   money.USD            `json:"earned_uusd"  table:"EARNED"`
+	Level    uint32               `json:"level"        table:"LEVEL"`
+	Born     commitment.Tick      `json:"born_tick"`
+	Address  string               `json:"address"`
+	Services []string             `json:"services"     table:"SELLS"`
+}
+
+func agents(ctx context.Context, v houseView) ([]agentRecord, error) {
+	all, err := v.Agents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wallets, err := v.Wallets(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(wallets) != len(all) {
+		return nil, fmt.Errorf("the node lists %d agents and %d wallets", len(all), len(wallets))
+	}
+	records := make([]agentRecord, len(all))
+	for i, a := range all {
+		records[i] = agentRecord{
+			House: v.house, ID: a.ID, Parent: a.Parent(), Status: "alive", Balance: wallets[i].Balance, Earned: wallets[i].Earned,
+			Level: a.Level, Born: a.Born, Address: a.Address,
+			Services: convert(a.Listings, func(l agenttypes.Listing) string { return l.Service }),
+		}
+		if a.Dead() {
+			records[i].Status, records[i].Services = "fossil", []string{}
+		} else if a.Frozen() {
+			records[i].Status = "frozen"
+		}
+	}
+	return records, nil
+}
+
+type fossilRecord struct {
+	House   commitment.House       `json:"house"       table:"HOUSE"`
+	ID      chartertypes.AgentID   `json:"id"          table:"AGENT"`
+	Lineage []chartertypes.AgentID `json:"lineage"     table:"ANCESTORS"`
+	Born    commitment.Tick        `json:"born_tick"`
+	Died    commitment.Tick        `json:"died_tick"`
+	When    string                 `json:"died"        table:"DIED"`
+	Lived   string                 `json:"lived"       table:"LIVED"`
+	Earned  money.USD              `json:"earned_uusd" table:"EARNED"`
+	Cause   string                 `json:"cause"       table:"CAUSE"`
+}
+
+func fossils(ctx context.Context, v houseView) ([]fossilRecord, error) {
+	all, err := v.Agents(ctx)
+	dead := slices.DeleteFunc(all, func(a agenttypes.Agent) bool { return !a.Dead() })
+	return convert(dead, func(a agenttypes.Agent) fossilRecord {
+		return fossilRecord{
+			House: v.house, ID: a.ID, Lineage: append([]chartertypes.AgentID{}, a.Lineage...), Born: a.Born, Died: a.Fossil.Died,
+			When: when(v.clock, a.Fossil.Died), Lived: v.clock.Span(a.Fossil.Died - a.Born).String(),
+			Earned: a.Fossil.Earned, Cause: chartertypes.Name(a.Fossil.Cause),
+		}
+	}), err
+}

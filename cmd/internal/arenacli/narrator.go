@@ -1,0 +1,117 @@
+package arenacli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	abci "github.com/cometbft/cometbft/abci/types"
+	sdk "github.com/cosmos/cosmos-sdk/types"
+	"github.com/cosmos/gogoproto/proto"
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/runner"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
+)
+
+// narrator tells a season as it happens, above a progress bar if it has a terminal.
+type narrator struct {
+	terms    *commitment.Commitment
+	out      *render.Printer
+	progress *mpb.Progress
+	bar      *mpb.Bar
+}
+
+func newNarrator(terms *commitment.Commitment, stream io.Writer) *narrator {
+	n := &narrator{terms: terms, out: render.New(stream)}
+	if file, ok := stream.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		n.progress = mpb.New(mpb.WithOutput(stream))
+		day := decor.Any(func(s decor.Statistics) string {
+			return fmt.Sprintf("[%s] %s", terms.Label, when(terms.Clock, commitment.Tick(s.Current)))
+		})
+		// The total is set afterwards, or the bar would end itself before the last events are told.
+		n.bar = n.progress.AddBar(0, mpb.PrependDecorators(day), mpb.AppendDecorators(decor.Percentage()))
+		n.bar.SetTotal(int64(terms.Clock.End()), false)
+		n.out = n.out.Through(n.progress)
+	}
+	return n
+}
+
+func (n *narrator) close() {
+	if n.progress != nil {
+		n.bar.Abort(true)
+		n.progress.Wait()
+	}
+}
+
+func (n *narrator) sayf(format string, args ...any) {
+	n.out.Linef("%s %s", n.out.Label(n.terms.Label), fmt.Sprintf(format, args...))
+}
+
+// observe moves the bar, and gives the scores as each day begins.
+func (n *narrator) observe(states []runner.State) {
+	now := states[0]
+	if n.bar != nil {
+		n.bar.SetCurrent(int64(now.Now()))
+	}
+	if now.Day() == 0 || now.Now() != n.terms.Clock.At(now.Day(), 0) || now.Clock.Ended() {
+		return
+	}
+	ranked := slices.SortedStableFunc(slices.Values(states), func(a, b runner.State) int {
+		return cmp.Compare(b.Standing.Totals.Counted, a.Standing.Totals.Counted)
+	})
+	n.sayf("── after day %d: %s", now.Day()-1, strings.Join(convert(ranked, func(s runner.State) string {
+		return fmt.Sprintf("%s %s (%d alive)", n.out.House(s.House), render.Dollars(s.Standing.Totals.Counted), s.Standing.Alive)
+	}), ", "))
+}
+
+type news struct {
+	tick  commitment.Tick
+	house commitment.House
+	text  string
+}
+
+// tell prints what a step did, in order of time.
+func (n *narrator) tell(before []runner.State, report runner.Report) {
+	var all []news
+	for i, state := range before {
+		tick := state.Now()
+		for _, event := range typed(report.Events[i]) {
+			if opened, ok := event.(*seasontypes.EventTick); ok {
+				tick = opened.Tick
+			} else if text := sentence(n.terms, event); text != "" {
+				all = append(all, news{tick, state.House, text})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b news) int { return cmp.Compare(a.tick, b.tick) })
+	for _, item := range all {
+		padding := strings.Repeat(" ", len(commitment.Monolith)-len(item.house))
+		n.sayf("%-12s  %s%s  %s", when(n.terms.Clock, item.tick), n.out.House(item.house), padding, plain.Line(item.text))
+	}
+	for _, rejection := range report.Rejected {
+		n.sayf("a planned transaction was turned down: %s", plain.Line(rejection.Error()))
+	}
+}
+
+// typed returns the modules' own events, and leaves out the SDK's.
+func typed(events []abci.Event) []proto.Message {
+	var messages []proto.Message
+	for _, event := range events {
+		if !strings.HasPrefix(event.Type, "gynt.") {
+			continue
+		}
+		if message, err := sdk.ParseTypedEvent(event); err == nil {
+			messages = append(messages, message)
+		}
+	}
+	return messages
+}

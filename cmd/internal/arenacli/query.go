@@ -1,0 +1,132 @@
+package arenacli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+// source is where a query finds the chains.
+type source struct {
+	dir   string
+	nodes []string
+	house commitment.House
+}
+
+// queryCommand returns a command that reads a season, running or stopped.
+func queryCommand(name, short string, show func(context.Context, *render.Printer, format, selection) error) *cobra.Command {
+	var from source
+	var as format
+	cmd := &cobra.Command{Use: name + " (--dir DIR | --node URL...)", Short: short, Args: cobra.NoArgs}
+	dirFlag(cmd, &from.dir)
+	nodeFlag(cmd, &from.nodes)
+	houseFlag(cmd, &from.house, "show only this house")
+	cmd.MarkFlagsOneRequired("dir", "node")
+	cmd.MarkFlagsMutuallyExclusive("dir", "node")
+	as.listFlags(cmd)
+
+	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, _ []string) error {
+		chains, err := from.read(cmd.Context())
+		if err != nil {
+			return err
+		}
+		houses := selection{all: chains.Readers, only: from.house}
+		if len(houses.chosen()) == 0 {
+			return badInputf("--house: no --node serves %s", from.house)
+		}
+		return errors.Join(show(cmd.Context(), out, as, houses), chains.Close())
+	})
+	return cmd
+}
+
+func (s source) read(ctx context.Context) (*arena.Chains, error) {
+	if s.dir == "" {
+		return arena.Dial(ctx, s.nodes...)
+	}
+	folder, err := arena.Open(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	return folder.Read(ctx, commitment.Houses()...)
+}
+
+// selection is the houses that can be reached, and the one that --house names, if any.
+type selection struct {
+	all  []*client.Reader
+	only commitment.House
+}
+
+func (s selection) terms() *commitment.Commitment { return s.all[0].Terms() }
+
+func (s selection) shows(house commitment.House) bool { return s.only == "" || s.only == house }
+
+func (s selection) chosen() []*client.Reader {
+	return slices.DeleteFunc(slices.Clone(s.all), func(r *client.Reader) bool { return !s.shows(r.House()) })
+}
+
+// gather joins the records of the chosen houses.
+func gather[R any](ctx context.Context, s selection, fetch func(context.Context, houseView) ([]R, error)) ([]R, error) {
+	records := []R{}
+	for _, reader := range s.chosen() {
+		view, err := reader.Latest(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", reader.House(), err)
+		}
+		more, err := fetch(ctx, houseView{view, reader.House(), reader.Terms().Clock})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", reader.House(), err)
+		}
+		records = append(records, more...)
+	}
+	return records, nil
+}
+
+// houseView is one house at one height.
+type houseView struct {
+	client.View
+
+	house commitment.House
+	clock commitment.Clock
+}
+
+// when writes a tick as season time.
+func when(clock commitment.Clock, tick commitment.Tick) string {
+	ofDay := clock.Span(tick) % commitment.Day
+	return fmt.Sprintf("day %d %02d:%02d", clock.DayOf(tick), ofDay/commitment.Hour, ofDay%commitment.Hour/commitment.Minute)
+}
+
+// listCommand returns a query that prints one list, under its own name in JSON.
+func listCommand[R any](name, short string, fetch func(context.Context, houseView) ([]R, error)) *cobra.Command {
+	return queryCommand(name, short, func(ctx context.Context, out *render.Printer, as format, houses selection) error {
+		records, err := gather(ctx, houses, fetch)
+		switch terms := houses.terms(); {
+		case err != nil:
+			return err
+		case as.json:
+			return out.JSON(map[string]any{"label": terms.Label, name: records})
+		case as.csv:
+			return out.CSV(terms.Label, records)
+		default:
+			out.Headingf(terms.Label, "%s: %s", terms.Name, name)
+			out.Table(records)
+			return nil
+		}
+	})
+}
+
+// convert makes a record of each item that a query returned.
+func convert[T, R any](items []T, record func(T) R) []R {
+	records := make([]R, len(items))
+	for i, item := range items {
+		records[i] = record(item)
+	}
+	return records
+}

@@ -1,0 +1,58 @@
+package arenacli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
+)
+
+// suggest says what to try next, as commands that can be pasted.
+func suggest(log *render.Printer, folder *arena.Folder, over bool) {
+	last := suggestion{"play on", []string{"arena", "run", "--dir", folder.Path}}
+	if seed := fmt.Sprint(folder.Seed + 1); over {
+		last = suggestion{"another season", []string{"arena", "run", "--dir", filepath.Join(folder.Path, "..", "seed-"+seed), "--seed", seed}}
+	}
+	suggestions := []suggestion{
+		{"also: receipts, refusals, fossils, refunds, log", []string{"arena", "agents", "--dir", folder.Path}},
+		{"the draw, and what struck", []string{"arena", "obstacles", "--dir", folder.Path}},
+		{"one house as an ordinary Cosmos chain", []string{"gyntd", "start", "--home", string(folder.Home(commitment.Hive))}},
+		last,
+	}
+	width := 0
+	for _, s := range suggestions {
+		width = max(width, len(s.command()))
+	}
+	log.Linef("")
+	log.Headingf(folder.Terms.Label, "What to try next")
+	for _, s := range suggestions {
+		log.Linef("  %-*s  # %s", width, s.command(), s.why)
+	}
+}
+
+type suggestion struct {
+	why   string
+	words []string
+}
+
+// command looks for the program where this one was found.
+func (s suggestion) command() string {
+	beside, _ := filepath.Split(os.Args[0])
+	return strings.Join(convert(append([]string{beside + s.words[0]}, s.words[1:]...), shellWord), " ")
+}
+
+var shellSafe = regexp.MustCompile(`^[\w./:@%+=-]+$`)
+
+// shellWord quotes a path so that a shell reads it as one word.
+func shellWord(text string) string {
+	if shellSafe.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(plain.Line(text), "'", `'\''`) + "'"
+}

@@ -1,0 +1,122 @@
+package gyntdcli
+
+// module lists the commands of one protobuf package.
+type module struct {
+	name, pkg, short string
+	msgs, queries    []method
+}
+
+// method is one command. Its usage is the RPC's name in kebab case, then the fields that
+// are given as arguments. Every other field becomes a flag, and the signer comes from --from.
+type method struct{ usage, short string }
+
+func modules() []module {
+	return []module{charterModule(), obstaclesModule(), walletModule(), agentsModule(), scoreModule(), seasonModule(), {
+		name: "auth", pkg: "cosmos.auth.v1beta1", short: "Accounts",
+		queries: []method{{"account ADDRESS", "Show a key's account number and sequence"}},
+	}, {
+		name: "consensus", pkg: "cosmos.consensus.v1", short: "Consensus parameters",
+		queries: []method{{"params", "Show the limits on a block"}},
+	}}
+}
+
+func charterModule() module {
+	return module{
+		name: "charter", pkg: "gynt.charter.v1", short: "The commitment, the roles, the clock and the public log",
+		msgs: []method{{"remove-endpoint HOST CAUSE REASON", "Take a host off the allow-list (operator)"}},
+		queries: []method{
+			{"charter", "Show the commitment, the roles and the validators"},
+			{"clock", "Show the season clock"},
+			{"allow-list", "List the hosts that agents may reach"},
+			{"log", "List the public log"},
+		},
+	}
+}
+
+func obstaclesModule() module {
+	return module{
+		name: "obstacles", pkg: "gynt.obstacles.v1", short: "The draw and the weather",
+		msgs: []method{{"reveal SECRET SIGNATURE", "Reveal the draw, with the drand signature; both in hex (operator)"}},
+		queries: []method{
+			{"draw", "Show the reveal and the schedule"},
+			{"strikes", "List what became of the obstacles that fell due"},
+			{"weather", "Show the conditions in force"},
+			{"day-end DAY", "Show a day's attested scores, leaders and last place"},
+		},
+	}
+}
+
+func walletModule() module {
+	return module{
+		name: "wallet", pkg: "gynt.wallet.v1", short: "The ledger, wallets, payouts and credit",
+		msgs: []method{
+			{"sign-payout ID", "Let a held payout leave (cosigner)"},
+			{"decline-payout ID", "Return a held payout to its agent (cosigner)"},
+			{"credit PAYMENT-ID KIND AMOUNT", "Add a gift to the house's credit (rail)"},
+		},
+		queries: []method{
+			{"ledger", "Show the house's book and its debt"},
+			{"wallet AGENT", "Show an agent's wallet"},
+			{"wallets", "List the wallets"},
+			{"payouts", "List the payouts"},
+			{"credits", "List the gifts of credit"},
+		},
+	}
+}
+
+func agentsModule() module {
+	return module{
+		name: "agents", pkg: "gynt.agents.v1", short: "Agents, their decisions, refusals and fossils",
+		msgs: []method{{"decide TURN ACTION", "Take a turn: wait, list, delist, reprice, clone, upgrade, trade or payout (agent)"}},
+		queries: []method{
+			{"agent ID", "Show an agent"},
+			{"agents", "List every agent"},
+			{"fossils", "List the dead"},
+			{"turns AGENT", "List an agent's decisions"},
+			{"refusals", "List the refusals"},
+			{"freezes", "List the freezes in force"},
+		},
+	}
+}
+
+func scoreModule() module {
+	return module{
+		name: "score", pkg: "gynt.score.v1", short: "Orders, receipts, refunds and the score",
+		msgs: []method{
+			{"pay PAYMENT-ID PAYER SERVICE AMOUNT", "Open a paid order (rail)"},
+			{"deliver PAYMENT-ID RESULT-SHA256", "Complete an order (rail)"},
+			{"refund PAYMENT-ID", "Return a payment, or with --amount a part of it (rail)"},
+			{"bar-payer PAYER CAUSE", "Keep a payer out for the season (rail)"},
+		},
+		queries: []method{
+			{"score", "Show the house's score"},
+			{"receipt ID", "Show a receipt"},
+			{"payment PAYMENT-ID", "Show the receipt of a payment"},
+			{"receipts", "List the receipts"},
+			{"refunds", "List the refunds"},
+			{"days", "List the score at the end of each day"},
+			{"bars", "List the barred payers"},
+		},
+	}
+}
+
+func seasonModule() module {
+	return module{
+		name: "season", pkg: "gynt.season.v1", short: "Time, the kill switch and the end",
+		msgs: []method{
+			{"tick TICK", "Open the next tick of a stepped clock (runner)"},
+			{"heartbeat", "Bill the open tick of a wall clock (runner)"},
+			{"attest DAY HOUSES", `Attest a day's end, as JSON: [{"house":"concord","counted_uusd":0,"alive":true},…] (runner)`},
+			{"freeze SCOPE CAUSE REASON", "Freeze the house, or with --agent an agent or its dynasty (operator)"},
+			{"unfreeze SCOPE REASON", "Lift one freeze (operator)"},
+			{"kill AGENT CAUSE REASON", "Make a fossil of an agent (operator)"},
+			{"stop CAUSE REASON", "End the season with no winner (operator)"},
+			{"end ENDING REASON", "Carry an early end to this chain (runner)"},
+		},
+		queries: []method{
+			{"standing", "Show the house's line on the scoreboard"},
+			{"snapshot", "Show the present state of the house"},
+			{"claims", "Show the house's best claims to each title"},
+		},
+	}
+}

@@ -1,0 +1,135 @@
+// Package gyntdcli is the gyntd command: the Cosmos SDK's usual commands, and one for every message and query.
+package gyntdcli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"cosmossdk.io/log"
+	dbm "github.com/cosmos/cosmos-db"
+	"github.com/cosmos/cosmos-sdk/client"
+	"github.com/cosmos/cosmos-sdk/client/config"
+	"github.com/cosmos/cosmos-sdk/client/keys"
+	"github.com/cosmos/cosmos-sdk/client/rpc"
+	"github.com/cosmos/cosmos-sdk/codec/legacy"
+	"github.com/cosmos/cosmos-sdk/server"
+	servercmd "github.com/cosmos/cosmos-sdk/server/cmd"
+	serverconfig "github.com/cosmos/cosmos-sdk/server/config"
+	servertypes "github.com/cosmos/cosmos-sdk/server/types"
+	authcli "github.com/cosmos/cosmos-sdk/x/auth/client/cli"
+	authtypes "github.com/cosmos/cosmos-sdk/x/auth/types"
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/app"
+	"github.com/genesis-arena/gynt/app/node"
+)
+
+const envPrefix = "GYNTD"
+
+// Main runs the command, and returns its exit status.
+func Main() (status int) {
+	// The SDK reports a missing genesis file, and much else about a home, by panicking.
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintln(os.Stderr, "Error:", cause)
+			status = 1
+		}
+	}()
+	userHome, _ := os.UserHomeDir() // Without one, the default home is in the working directory.
+	home := filepath.Join(userHome, ".gyntd")
+	if servercmd.Execute(newRoot(home), envPrefix, home) != nil {
+		return 1
+	}
+	return 0
+}
+
+func newRoot(home string) *cobra.Command {
+	root := &cobra.Command{
+		Use:               "gyntd",
+		Short:             "The node of one house of Genesis Arena, and its client",
+		Long:              "The node of one house of Genesis Arena, and its client.\nIts home is made by `arena season init` or `arena run`: DIR/concord, for example.",
+		SilenceUsage:      true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return configure(cmd, home) },
+	}
+	server.AddCommands(root, home, newApp, export, func(*cobra.Command) {})
+	root.AddCommand(server.StatusCommand(), keys.Commands(), queryCommand(), txCommand())
+	return root
+}
+
+// configure loads a home's settings, and lets flags override them.
+func configure(cmd *cobra.Command, home string) error {
+	cmd.SetOut(cmd.OutOrStdout())
+	cmd.SetErr(cmd.ErrOrStderr())
+
+	enc := app.Encoding()
+	ctx := client.Context{}.
+		WithCodec(enc.Codec).WithInterfaceRegistry(enc.Registry).WithTxConfig(enc.TxConfig).WithLegacyAmino(legacy.Cdc).
+		WithAccountRetriever(authtypes.AccountRetriever{}).WithInput(os.Stdin).WithHomeDir(home).WithViper(envPrefix).
+		WithCmdContext(cmd.Context())
+	ctx, err := client.ReadPersistentCommandFlags(ctx, cmd.Flags())
+	if err != nil {
+		return err
+	}
+	if ctx, err = config.ReadFromClientConfig(ctx); err != nil {
+		return err
+	}
+	if err := client.SetCmdClientContextHandler(ctx, cmd); err != nil {
+		return err
+	}
+	return server.InterceptConfigsPreRunHandler(cmd, serverconfig.DefaultConfigTemplate, node.AppConfig(0), node.CometConfig(0))
+}
+
+func newApp(logger log.Logger, db dbm.DB, _ io.Writer, options servertypes.AppOptions) servertypes.Application {
+	application, err := app.New(logger, db, server.DefaultBaseappOptions(options)...)
+	if err != nil {
+		panic(err) // The SDK's signature leaves no other way. Main reports it.
+	}
+	return application
+}
+
+func export(
+	logger log.Logger, db dbm.DB, _ io.Writer, height int64, forZeroHeight bool, _ []string, options servertypes.AppOptions, modules []string,
+) (servertypes.ExportedApp, error) {
+	application, err := app.New(logger, db, server.DefaultBaseappOptions(options)...)
+	if err != nil {
+		return servertypes.ExportedApp{}, err
+	}
+	defer application.Close()
+	exported, err := application.Export(height, modules)
+	if forZeroHeight {
+		exported.Height = 0
+	}
+	return exported, err
+}
+
+func queryCommand() *cobra.Command {
+	cmd := group("query", "Query a house's chain")
+	cmd.Aliases = []string{"q"}
+	cmd.AddCommand(
+		rpc.WaitTxCmd(), rpc.ValidatorCommand(), server.QueryBlockCmd(), server.QueryBlocksCmd(), server.QueryBlockResultsCmd(),
+		authcli.QueryTxCmd(), authcli.QueryTxsByEventsCmd(),
+	)
+	for _, m := range modules() {
+		cmd.AddCommand(m.commands("Query", m.queries, newQuery))
+	}
+	return cmd
+}
+
+func txCommand() *cobra.Command {
+	cmd := group("tx", "Sign and send transactions")
+	cmd.AddCommand(
+		authcli.GetSignCommand(), authcli.GetBroadcastCommand(), authcli.GetEncodeCommand(), authcli.GetDecodeCommand(), authcli.GetSimulateCmd(),
+	)
+	for _, m := range modules() {
+		if len(m.msgs) > 0 {
+			cmd.AddCommand(m.commands("Msg", m.msgs, newTx))
+		}
+	}
+	return cmd
+}
+
+func group(name, short string) *cobra.Command {
+	return &cobra.Command{Use: name, Short: short, SuggestionsMinimumDistance: 2, RunE: client.ValidateCmd}
+}
