@@ -91,14 +91,15 @@ func upgrade(o outlook) *Decision {
 	return &Decision{Action: Upgrade, Reason: fmt.Sprintf("orders come in bursts, and I can serve only %d at once", o.Self.Capacity)}
 }
 
-// clone adds an agent if its share of the work would pay its upkeep, and the fee, every day.
+// clone adds an agent if its share of the work would pay its upkeep, and earn the fee back in half a day.
+// So where clones are cheap they are many and short-lived, and where they are dear they are few.
 func clone(o outlook) *Decision {
 	terms := o.Rules.Clone
 	if terms == nil || !o.Self.CanClone || o.Population >= o.Rules.PopulationCap || o.Left < thinReserve {
 		return nil
 	}
 	endowment := min(o.spare(o.reserve())-terms.Fee, max(o.upkeepFor(thinReserve), terms.MinEndowment))
-	if endowment < terms.MinEndowment || o.incomeEach(1) < o.DailyUpkeep+terms.Fee {
+	if endowment < terms.MinEndowment || o.incomeEach(1) < o.DailyUpkeep+2*terms.Fee {
 		return nil
 	}
 	return &Decision{Action: Clone, Amount: endowment, Reason: "there is work enough for one more of us"}

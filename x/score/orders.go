@@ -123,16 +123,13 @@ func (k msgServer) Deliver(ctx context.Context, msg *types.MsgDeliver) (*types.M
 	return &types.MsgDeliverResponse{Counted: r.Counted, Uncounted: r.Uncounted}, modkit.Emit(ctx, event)
 }
 
-// payAgent releases the whole payment, counted or not, and then bills the job's compute.
+// payAgent releases the whole payment, counted or not, less the job's compute.
 func (k *Keeper) payAgent(ctx context.Context, s chartertypes.Season, r types.Receipt) error {
 	weather, err := k.obstacles.Weather(ctx)
 	if err != nil {
 		return err
 	}
-	if err := k.wallets.Release(ctx, s, r.Agent, r.Amount); err != nil {
-		return err
-	}
-	return k.wallets.ChargeCompute(ctx, s, r.Agent, weather.JobCompute(s))
+	return k.wallets.Release(ctx, s, r.Agent, r.Amount, weather.JobCompute(s))
 }
 
 func (k *Keeper) receiptOf(ctx context.Context, paymentID string) (types.Receipt, error) {

@@ -12,11 +12,12 @@ func (k *Keeper) Escrow(ctx context.Context, amount types.USD) error {
 	return k.postHouse(ctx, func(l *types.Ledger) error { return takeIn(l, &l.Payments, &l.Escrow, amount) })
 }
 
-// Release pays an agent for a delivery. The house's debt is repaid first.
-func (k *Keeper) Release(ctx context.Context, s chartertypes.Season, agent types.AgentID, amount types.USD) error {
+// Release pays an agent for a delivery, and bills the job's compute. The house's debt is repaid first.
+func (k *Keeper) Release(ctx context.Context, s chartertypes.Season, agent types.AgentID, amount, compute types.USD) error {
 	return k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
 		repaid := move(&l.Escrow, &l.Repayments, min(amount, l.Debt()))
 		move(&l.Escrow, &w.Balance, amount-repaid)
+		billCreditFirst(l, w, compute)
 		w.Earned += amount
 		return nil
 	})

@@ -1,0 +1,189 @@
+package app_test
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	sdk "github.com/cosmos/cosmos-sdk/types"
+	"pgregory.net/rapid"
+
+	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/testutil"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	scoretypes "github.com/genesis-arena/gynt/x/score/types"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
+	wallettypes "github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+// generator makes up the messages of the property test. Most are plausible, so that a run gets somewhere.
+type generator struct {
+	house *testutil.House
+	dice  chance.Dice
+	sent  []sdk.Msg
+}
+
+func newGenerator(t *rapid.T, dice chance.Dice) *generator {
+	name := chance.Pick(dice, commitment.Houses())
+	house := testutil.NewHouse(t, name, func(terms *testutil.Terms) {
+		terms.Clock.Days, terms.Clock.Mode = 3, chance.Pick(dice, []commitment.Word{commitment.Stepped, commitment.WallClock})
+		terms.Start.Balance = chance.Pick(dice, []money.USD{3, 12, 40}) * money.Dollar
+		terms.Score.PayerCap = chance.Pick(dice, []money.USD{120, 500}) * money.Cent
+		terms.Score.Settlement = chance.Pick(dice, []commitment.Duration{0, 5 * commitment.Hour})
+		terms.Obstacles.PerDay, terms.Obstacles.Pool[6].FromDay = 12, 2
+	}, testutil.Rules(name, func(r *commitment.HouseRules) {
+		r.PopulationCap = min(r.PopulationCap, 4)
+		r.DefaultPolicy = chance.Pick(dice, []commitment.Word{commitment.PolicyKeep, commitment.PolicyStartingJob, commitment.PolicyRest})
+	}))
+	return &generator{house: house, dice: dice}
+}
+
+// next returns a message and its signer, who now and then is the wrong one.
+func (g *generator) next(b books) (string, sdk.Msg) {
+	makers := []func(books) sdk.Msg{g.decide, g.pay, g.deliver, g.refund, g.tick, g.killSwitch, g.cosign, g.rare, g.retry}
+	msg := makers[g.dice.Weighted([]int64{22, 20, 16, 6, 24, 5, 3, 3, 3})](b)
+	g.sent = append(g.sent, msg)
+
+	// Every message's first field is its signer.
+	signer := reflect.ValueOf(msg).Elem().Field(0)
+	if g.dice.Percent(6) {
+		anyone := []string{g.house.Key("stranger").Address(), g.agent(b).Address, g.house.Address(chance.Pick(g.dice, chartertypes.AllRoles()))}
+		signer.SetString(chance.Pick(g.dice, anyone))
+	}
+	return signer.String(), msg
+}
+
+func (g *generator) agent(b books) agenttypes.Agent { return chance.Pick(g.dice, b.agents) }
+
+func (g *generator) agentID(b books) chartertypes.AgentID {
+	return chartertypes.AgentID(g.dice.Between(1, len(b.agents)+1))
+}
+
+func (g *generator) amount() money.USD {
+	if g.dice.Percent(8) {
+		return chance.Pick(g.dice, []money.USD{0, -1, math.MinInt64, math.MaxInt64, money.Max, money.Max + 1})
+	}
+	return money.USD(g.dice.Between(40, 600))*money.Cent + money.USD(g.dice.Below(3))
+}
+
+func (g *generator) decide(b books) sdk.Msg {
+	d := g.house.CloneWith("$1")
+	d.Action = chance.Pick(g.dice, []string{
+		"clone", "clone", "clone", "upgrade", "trade", "trade", "payout", "list", "reprice", "delist", "wait", "build", "purchase", "dance",
+	})
+	d.Service = chance.Pick(g.dice, []string{"csv-to-json", "readability-report", "readability-report", "text-diff", "unknown"})
+	d.Amount, d.To, d.Payee = g.amount(), g.agentID(b), "open-source-fund"
+	if d.Action == "reprice" {
+		d.Price = g.amount()
+	}
+	turn := uint64(b.Standing.Clock.Tick)
+	if g.dice.Percent(4) {
+		turn++
+	}
+	return &agenttypes.MsgDecide{Agent: g.agent(b).Address, Turn: turn, Decision: d}
+}
+
+func (g *generator) pay(b books) sdk.Msg {
+	order := g.house.Order(chance.Pick(g.dice, []string{"ann", "ann", "bob"}), "$0.50")
+	if listings := g.agent(b).Listings; len(listings) > 0 {
+		listing := chance.Pick(g.dice, listings)
+		order.Service, order.Amount = listing.Service, listing.Price
+	}
+	if g.dice.Percent(5) {
+		order.Amount = g.amount()
+	}
+	return order
+}
+
+// payment returns one of the latest few payments' ids.
+func (g *generator) payment(b books, latest int) string {
+	if len(b.receipts) == 0 {
+		return "unknown"
+	}
+	return chance.Pick(g.dice, b.receipts[max(len(b.receipts)-latest, 0):]).PaymentID
+}
+
+func (g *generator) deliver(b books) sdk.Msg {
+	return &scoretypes.MsgDeliver{Rail: g.house.Address(chartertypes.Rail), PaymentID: g.payment(b, 2), ResultSHA256: testutil.Hash("result")}
+}
+
+func (g *generator) refund(b books) sdk.Msg {
+	refund := g.house.RefundOf(g.payment(b, 10))
+	if refund.Chargeback = g.dice.Percent(5); g.dice.Percent(40) {
+		refund.Amount = g.amount() / 4
+	}
+	return refund
+}
+
+func (g *generator) tick(b books) sdk.Msg {
+	signer := g.house.Address(chartertypes.Runner)
+	if g.house.Client.Terms().Clock.Mode == commitment.WallClock {
+		return &seasontypes.MsgHeartbeat{Runner: signer}
+	}
+	return &seasontypes.MsgTick{Runner: signer, Tick: b.Standing.Clock.NextTick() + commitment.Tick(g.dice.Below(20)/19)}
+}
+
+// passTime now and then lets hours go by, so that a run reaches other days. It reports whether it did.
+func (g *generator) passTime(b books) bool {
+	clock := b.Standing.Clock
+	if clock.Closed() || !g.dice.Percent(20) {
+		return false
+	}
+	if g.house.Client.Terms().Clock.Mode == commitment.WallClock {
+		g.house.BlockAt(time.Duration(int(clock.Tick)+g.dice.Between(1, 3)) * time.Hour)
+	} else {
+		g.house.Tick(1)
+	}
+	return true
+}
+
+func (g *generator) killSwitch(b books) sdk.Msg {
+	operator, scope, agent := g.house.Address(chartertypes.Operator), chartertypes.Scope(g.dice.Between(1, 3)), g.agentID(b)
+	if scope == chartertypes.ScopeHouse {
+		agent = 0
+	}
+	cause := chartertypes.Cause(g.dice.Below(4))
+	// Most freezes are lifted soon, or little else would happen.
+	if last := b.log[len(b.log)-1]; last.Kind == chartertypes.LogKindFreeze && g.dice.Percent(80) {
+		return &seasontypes.MsgUnfreeze{Operator: operator, Scope: last.Scope, Agent: last.Agent, Reason: "why"}
+	}
+	return []sdk.Msg{
+		&seasontypes.MsgFreeze{Operator: operator, Scope: scope, Agent: agent, Cause: cause, Reason: "why"},
+		&seasontypes.MsgUnfreeze{Operator: operator, Scope: scope, Agent: agent, Reason: "why"},
+		&seasontypes.MsgKill{Operator: operator, Agent: agent, Cause: cause, Reason: "why"},
+	}[g.dice.Weighted([]int64{4, 4, 1})]
+}
+
+func (g *generator) cosign(b books) sdk.Msg {
+	cosigner, id := g.house.Address(chartertypes.Cosigner), uint64(g.dice.Between(max(len(b.payouts)-1, 0), len(b.payouts)))
+	return chance.Pick(g.dice, []sdk.Msg{
+		&wallettypes.MsgSignPayout{Cosigner: cosigner, ID: id}, &wallettypes.MsgDeclinePayout{Cosigner: cosigner, ID: id},
+	})
+}
+
+func (g *generator) rare(b books) sdk.Msg {
+	h := g.house
+	rail, operator := h.Address(chartertypes.Rail), h.Address(chartertypes.Operator)
+	if b.DaysAttested < h.Client.Terms().Clock.DayOf(b.Standing.Clock.Tick) {
+		return h.Attestation(b.DaysAttested, "$0.50")
+	}
+	return []sdk.Msg{
+		&wallettypes.MsgCredit{Rail: rail, PaymentID: fmt.Sprint("drop-", g.dice.Below(5)), Kind: wallettypes.CreditKindSupplyDrop, Amount: g.amount()},
+		&scoretypes.MsgBarPayer{Rail: rail, Payer: testutil.Hash("bob"), Cause: scoretypes.BarCause(g.dice.Below(3))},
+		&seasontypes.MsgEnd{Runner: h.Address(chartertypes.Runner), Ending: chartertypes.EndingAllHousesDead, Reason: "why"},
+		&seasontypes.MsgStop{Operator: operator, Cause: chartertypes.CauseProviderOrLaw, Reason: "why"},
+		&chartertypes.MsgRemoveEndpoint{Operator: operator, Host: "example.com", Cause: chartertypes.CauseWallBreach, Reason: "why"},
+		h.Reveal(),
+	}[g.dice.Weighted([]int64{20, 3, 5, 1, 2, 2})]
+}
+
+func (g *generator) retry(b books) sdk.Msg {
+	if len(g.sent) == 0 {
+		return g.pay(b)
+	}
+	return chance.Pick(g.dice, g.sent[max(len(g.sent)-5, 0):])
+}

@@ -1,0 +1,244 @@
+package app_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	sdk "github.com/cosmos/cosmos-sdk/types"
+	sdkerrors "github.com/cosmos/cosmos-sdk/types/errors"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/testutil"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+	scoretypes "github.com/genesis-arena/gynt/x/score/types"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
+	wallettypes "github.com/genesis-arena/gynt/x/wallet/types"
+)
+
+// TestNoSequenceOfMessagesBreaksARule sends random messages, valid and not, from every role and
+// agent. After each it recounts the promises from the public records, with none of the keepers' code.
+func TestNoSequenceOfMessagesBreaksARule(t *testing.T) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "30", "rapid.nofailfile": "true"} {
+		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
+			require.NoError(t, f.Value.Set(value))
+		}
+	}
+	seen := map[string]bool{}
+	rapid.Check(t, func(t *rapid.T) {
+		// Rapid favours small numbers, which would make most runs alike. So it picks the
+		// seed and the length, and shrinks a failure to its shortest prefix.
+		dice := chance.Seed(rapid.Uint64().Draw(t, "seed")).Dice("property")
+		g := newGenerator(t, dice)
+		before := readBooks(g.house)
+		for range 200 - rapid.IntRange(0, 199).Draw(t, "steps left out") {
+			var signer string
+			var msg sdk.Msg
+			var err error
+			if !g.passTime(before) {
+				signer, msg = g.next(before)
+				err = g.house.SendAs(g.house.KeyOf(signer), msg)
+			}
+			t.Logf("%T %v: %v", msg, msg, err)
+
+			after := readBooks(g.house)
+			after.holdsAlone(t, g.house.Client.Terms(), g.house.Client.House())
+			after.followsFrom(t, before, msg, signer == g.house.Address(chartertypes.Rail), err)
+			after.note(seen, msg, err)
+			before = after
+		}
+	})
+
+	for _, what := range []string{
+		"uncounted revenue", "a refund after delivery", "debt", "a clone", "an upgrade", "a death of upkeep", "a frozen agent", "a refusal at the spend cap",
+		"a held payout", "an obstacle", "the final block", "a wrong role", "an invalid message", "a retry", "a frozen signer", "a dead signer",
+	} {
+		assert.True(t, seen[what], "no run had %s, so the test says nothing about it", what)
+	}
+}
+
+// books is everything that a house publishes.
+type books struct {
+	seasontypes.Snapshot
+
+	agents   []agenttypes.Agent
+	wallets  []wallettypes.Wallet
+	turns    [][]agenttypes.Turn
+	receipts []scoretypes.Receipt
+	refunds  []scoretypes.Refund
+	payouts  []wallettypes.Payout
+	refusals []agenttypes.Refusal
+	strikes  []obstacletypes.Strike
+	log      []chartertypes.LogEntry
+}
+
+func readBooks(h *testutil.House) books {
+	b := books{
+		Snapshot: h.Snapshot(), agents: h.Agents(), wallets: h.Wallets(), receipts: h.Receipts(),
+		refunds: h.Refunds(), payouts: h.Payouts(), refusals: h.Refusals(), strikes: h.Strikes(), log: h.Log(),
+	}
+	for _, agent := range b.agents {
+		b.turns = append(b.turns, h.Turns(agent.ID))
+	}
+	return b
+}
+
+func (b books) holdsAlone(t *rapid.T, terms *testutil.Terms, house commitment.House) {
+	require.NotEqual(t, chartertypes.CauseIntegrityFailure, b.log[len(b.log)-1].Cause, "the chain's own invariants broke")
+	b.moneyIsConserved(t, terms)
+	b.scoreIsTheSumOfItsReceipts(t, terms)
+	b.noCapIsPassed(t, terms, terms.Houses[house])
+}
+
+func (b books) moneyIsConserved(t *rapid.T, terms *testutil.Terms) {
+	in := terms.Start.Balance + b.Ledger.Credited
+	out := b.Ledger.Credit + b.Ledger.Bills + b.Ledger.Burnt + b.Ledger.Repayments
+	for _, r := range b.receipts {
+		if in += r.Amount; r.Status == scoretypes.StatusPaid {
+			out += r.Amount
+		}
+		require.LessOrEqual(t, r.Refunded, r.Amount)
+	}
+	for _, r := range b.refunds {
+		in, out = in+r.Covered, out+r.Amount
+	}
+	for _, w := range b.wallets {
+		require.GreaterOrEqual(t, w.Balance, money.USD(0))
+		out += w.Balance
+	}
+	for _, p := range b.payouts {
+		if slices.Contains([]string{"paid", "held", "signed"}, chartertypes.Name(p.Status)) {
+			out += p.Amount
+		}
+	}
+	require.Equal(t, in, out, "money is conserved")
+}
+
+func (b books) scoreIsTheSumOfItsReceipts(t *rapid.T, terms *testutil.Terms) {
+	var score money.USD
+	byPayerDay := map[string]money.USD{}
+	for _, r := range b.receipts {
+		if r.Status == scoretypes.StatusDelivered || r.RefundedAfterFinal {
+			require.Equal(t, r.Amount, r.Counted+r.Uncounted)
+			score += r.Counted
+			key := fmt.Sprint(r.Payer, r.Day)
+			byPayerDay[key] += r.Counted
+			require.LessOrEqual(t, byPayerDay[key], terms.Score.PayerCap, "no payer counts above the cap")
+		}
+	}
+	require.Equal(t, score, b.Standing.Totals.Counted, "the score is the sum of unrefunded counted receipts")
+}
+
+func (b books) noCapIsPassed(t *rapid.T, terms *testutil.Terms, rules commitment.HouseRules) {
+	require.LessOrEqual(t, len(b.Members), int(rules.PopulationCap))
+	paidOut := map[uint32]money.USD{}
+	for _, p := range b.payouts {
+		if day := terms.Clock.DayOf(p.Tick); p.Status == wallettypes.PayoutStatusPaid {
+			paidOut[day] += p.Amount
+			require.LessOrEqual(t, paidOut[day], rules.PayoutCap, "unsigned payouts stay within the cap")
+		}
+	}
+	for _, turns := range b.turns {
+		spent := map[uint32]money.USD{}
+		for _, turn := range turns {
+			day := terms.Clock.DayOf(turn.Tick)
+			spent[day] += cost(turn, rules)
+			require.LessOrEqual(t, spent[day], rules.SpendCap, "spending stays within the cap")
+		}
+	}
+	served := map[[2]uint64]uint32{}
+	for _, r := range b.receipts {
+		slot := [2]uint64{uint64(r.Agent), uint64(r.PaidAt)}
+		served[slot]++
+		require.LessOrEqual(t, served[slot], terms.Start.Capacity+2*b.agents[r.Agent-1].Level, "no agent serves above its capacity")
+	}
+}
+
+func cost(turn agenttypes.Turn, rules commitment.HouseRules) money.USD {
+	switch action := turn.Decision.Action; {
+	case turn.Refusal != 0:
+		return 0
+	case action == "clone":
+		return rules.Clone.Fee + turn.Decision.Amount
+	case action == "upgrade":
+		return rules.Upgrade.Fee
+	case action == "trade":
+		return turn.Decision.Amount
+	}
+	return 0
+}
+
+func (b books) followsFrom(t *rapid.T, before books, msg sdk.Msg, byRail bool, err error) {
+	if err != nil {
+		require.ErrorAs(t, err, new(*client.RejectedError))
+		require.NotErrorIs(t, err, sdkerrors.ErrPanic)
+		require.Equal(t, before, b, "a failed transaction changes nothing")
+	}
+	if b.Standing.Totals.Counted > before.Standing.Totals.Counted {
+		require.IsType(t, &scoretypes.MsgDeliver{}, msg, "only a delivery raises the score")
+		require.True(t, byRail, "only the rail raises the score")
+	}
+	if before.Standing.Clock.Closed() {
+		require.Equal(t, before.Standing.Totals.Counted, b.Standing.Totals.Counted, "frozen standings stay frozen")
+	}
+	for i, was := range before.agents {
+		if was.Dead() || was.Frozen() {
+			b.didNothing(t, before, i)
+		}
+	}
+}
+
+// didNothing holds for an agent that was frozen or dead.
+func (b books) didNothing(t *rapid.T, before books, i int) {
+	was, is := before.agents[i], b.agents[i]
+	if was.Dead() {
+		require.Equal(t, was, is, "a fossil never changes")
+	}
+	was.Freezes, was.Fossil = is.Freezes, is.Fossil // The operator may change these.
+	require.Equal(t, was, is, "it took no order, did not age, and changed nothing about itself")
+	require.Equal(t, before.turns[i], b.turns[i], "it took no turn")
+
+	had, has := before.wallets[i], b.wallets[i]
+	require.Equal(t, had.Earned, has.Earned, "it sold nothing")
+	require.LessOrEqual(t, has.Balance+has.Held, had.Balance+had.Held, "it received nothing")
+	if !is.Dead() && len(b.refunds) == len(before.refunds) {
+		require.Equal(t, had.Balance+had.Held, has.Balance+has.Held, "it paid nothing")
+	}
+}
+
+// note records which situations the runs have reached.
+func (b books) note(seen map[string]bool, msg sdk.Msg, err error) {
+	_, decided := msg.(*agenttypes.MsgDecide)
+	anyAgent := func(is func(agenttypes.Agent) bool) bool { return slices.ContainsFunc(b.agents, is) }
+	for what, happened := range map[string]bool{
+		"uncounted revenue":          b.Standing.Totals.Uncounted > 0,
+		"a refund after delivery":    slices.ContainsFunc(b.refunds, func(r scoretypes.Refund) bool { return r.ScoreLost > 0 }),
+		"debt":                       b.Ledger.Debt() > 0,
+		"a clone":                    len(b.agents) > 1,
+		"an upgrade":                 b.agents[0].Level > 0,
+		"a death of upkeep":          anyAgent(func(a agenttypes.Agent) bool { return a.Dead() && a.Fossil.Cause == agenttypes.DeathUpkeep }),
+		"a frozen agent":             anyAgent(agenttypes.Agent.Frozen),
+		"a refusal at the spend cap": slices.ContainsFunc(b.refusals, func(r agenttypes.Refusal) bool { return strings.Contains(r.Reason, "spend cap") }),
+		"a held payout":              len(b.HeldPayouts) > 0,
+		"an obstacle":                len(b.strikes) > 0,
+		"the final block":            b.Standing.Clock.Phase == chartertypes.PhaseFinal,
+		"a wrong role":               errors.Is(err, chartertypes.ErrWrongRole),
+		"an invalid message":         errors.Is(err, chartertypes.ErrInvalid),
+		"a retry":                    errors.Is(err, chartertypes.ErrDuplicate),
+		"a frozen signer":            decided && errors.Is(err, agenttypes.ErrFrozen),
+		"a dead signer":              decided && errors.Is(err, agenttypes.ErrDead),
+	} {
+		seen[what] = seen[what] || happened
+	}
+}
