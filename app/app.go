@@ -4,6 +4,7 @@ package app
 
 import (
 	"fmt"
+	"sync"
 
 	"cosmossdk.io/core/store"
 	"cosmossdk.io/log"
@@ -45,6 +46,7 @@ type App struct {
 
 	stores  []storetypes.StoreKey
 	modules *module.Manager
+	close   func() error
 
 	accounts authkeeper.AccountKeeper
 	charter  *charter.Keeper
@@ -56,6 +58,7 @@ type App struct {
 func New(logger log.Logger, db dbm.DB, options ...func(*baseapp.BaseApp)) (*App, error) {
 	enc := Encoding()
 	app := &App{BaseApp: baseapp.NewBaseApp(name, logger, db, enc.TxConfig.TxDecoder(), options...)}
+	app.close = sync.OnceValue(app.BaseApp.Close)
 	app.SetVersion(fmt.Sprintf("protocol %d", commitment.Protocol))
 	app.SetInterfaceRegistry(enc.Registry)
 	app.SetTxEncoder(enc.TxConfig.TxEncoder())
@@ -79,6 +82,9 @@ func New(logger log.Logger, db dbm.DB, options ...func(*baseapp.BaseApp)) (*App,
 	}
 	return app, nil
 }
+
+// Close closes the databases, once. The SDK's server calls it twice, which Pebble answers with a panic.
+func (app *App) Close() error { return app.close() }
 
 func (app *App) wireModules(enc Codecs) error {
 	cdc := enc.Codec

@@ -73,6 +73,24 @@ func (c *Client) Send(ctx context.Context, txs ...Tx) ([]Result, error) {
 	return results, c.confirm(ctx, before, waiting)
 }
 
+// Submit is Send for one transaction that is already signed.
+func (c *Client) Submit(ctx context.Context, raw cmttypes.Tx) (result Result, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, sendTimeout, ErrUnconfirmed)
+	defer cancel()
+
+	before, err := latestHeight(ctx, c.node)
+	if err != nil {
+		return result, err
+	}
+	if err := c.offer(ctx, raw); isRejection(err) {
+		return Result{Err: err}, nil
+	} else if err != nil {
+		return result, err
+	}
+	err = c.confirm(ctx, before, []pending{{raw, &result}})
+	return result, err
+}
+
 // Do sends one transaction, and returns a rejection as an error.
 func (c *Client) Do(ctx context.Context, tx Tx) (Result, error) {
 	results, err := c.Send(ctx, tx)

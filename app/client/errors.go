@@ -16,8 +16,8 @@ type RejectedError struct {
 	Log       string
 }
 
-// boilerplate is what the SDK puts in front of a module's own words.
-var boilerplate = regexp.MustCompile(`^(failed to execute message; message index: \d+: |rpc error: code = \w+ desc = )`)
+// boilerplate is what the SDK puts around a module's own words.
+var boilerplate = regexp.MustCompile(`^(failed to execute message; message index: \d+: |rpc error: code = \w+ desc = )+|: key not found$`)
 
 func (e *RejectedError) Error() string { return boilerplate.ReplaceAllString(e.Log, "") }
 

@@ -162,6 +162,9 @@ type Slump struct {
 	Percent Percent `json:"percent"  yaml:"percent"  default:"10"`
 }
 
+// IsZero keeps a slump of no days in the YAML, where leaving it out would mean the default one.
+func (Slump) IsZero() bool { return false }
+
 // Randomness commits to the draw (rule 8.2).
 type Randomness struct {
 	Algorithm    Word     `json:"algorithm"         yaml:"algorithm"               default:"gynt-draw/1"`

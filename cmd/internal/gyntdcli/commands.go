@@ -9,7 +9,6 @@ import (
 	msgv1 "cosmossdk.io/api/cosmos/msg/v1"
 	"github.com/cosmos/cosmos-sdk/client"
 	"github.com/cosmos/cosmos-sdk/client/flags"
-	"github.com/cosmos/cosmos-sdk/client/tx"
 	"github.com/cosmos/cosmos-sdk/types/query"
 	gogoproto "github.com/cosmos/gogoproto/proto"
 	"github.com/spf13/cobra"
@@ -21,7 +20,7 @@ const paginationField = "pagination"
 
 // commands builds a module's commands from the descriptors of one of its services.
 func (m module) commands(serviceName string, methods []method, build func(protoreflect.MethodDescriptor, method) *cobra.Command) *cobra.Command {
-	service := m.service(serviceName)
+	service := find[protoreflect.ServiceDescriptor](protoreflect.FullName(m.pkg + "." + serviceName))
 	cmd := group(m.name, m.short)
 	for _, method := range methods {
 		var rpcName strings.Builder
@@ -33,19 +32,22 @@ func (m module) commands(serviceName string, methods []method, build func(protor
 	return cmd
 }
 
-func (m module) service(name string) protoreflect.ServiceDescriptor {
-	descriptor, err := gogoproto.HybridResolver.FindDescriptorByName(protoreflect.FullName(m.pkg + "." + name))
-	service, ok := descriptor.(protoreflect.ServiceDescriptor)
+// find returns a descriptor by name. A field's own reference to a type is only a
+// placeholder if the type's file was registered after the field's.
+func find[D protoreflect.Descriptor](name protoreflect.FullName) D {
+	descriptor, err := gogoproto.HybridResolver.FindDescriptorByName(name)
+	found, ok := descriptor.(D)
 	if !ok {
-		panic(fmt.Sprintf("%s has no service %s: %v", m.pkg, name, err)) // The list of modules is compiled in.
+		panic(fmt.Sprintf("%s is not registered: %v", name, err)) // The list of modules is compiled in.
 	}
-	return service
+	return found
 }
 
 func newTx(rpc protoreflect.MethodDescriptor, m method) *cobra.Command {
 	signers, _ := proto.GetExtension(rpc.Input().Options(), msgv1.E_Signer).([]string)
 	cmd, form := newForm(rpc.Input(), m, signers[0])
 	flags.AddTxFlagsToCmd(cmd)
+	cmd.Long += "\n\nIt waits for the block and prints the result, unless --broadcast-mode is async."
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, err := client.GetClientTxContext(cmd)
 		if err != nil {
@@ -58,7 +60,7 @@ func newTx(rpc protoreflect.MethodDescriptor, m method) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return tx.GenerateOrBroadcastTxCLI(ctx, cmd.Flags(), msg)
+		return send(cmd, ctx, msg)
 	}
 	return cmd
 }

@@ -57,7 +57,7 @@ func flatten(message protoreflect.MessageDescriptor, inside, skip string) []fiel
 		switch descriptor := message.Fields().Get(i); {
 		case string(descriptor.Name()) == skip:
 		case descriptor.Message() != nil && !descriptor.IsList():
-			fields = append(fields, flatten(descriptor.Message(), string(descriptor.Name()), "")...)
+			fields = append(fields, flatten(find[protoreflect.MessageDescriptor](descriptor.Message().FullName()), string(descriptor.Name()), "")...)
 		default:
 			fields = append(fields, field{descriptor, inside})
 		}
@@ -120,9 +120,13 @@ func (f field) expects() string {
 	return "text"
 }
 
+func (f field) values() protoreflect.EnumValueDescriptors {
+	return find[protoreflect.EnumDescriptor](f.Enum().FullName()).Values()
+}
+
 // choices returns an enum's values from 1 on, as people write them.
 func (f field) choices() []string {
-	values := f.Enum().Values()
+	values := f.values()
 	prefix := strings.TrimSuffix(string(values.Get(0).Name()), "UNSPECIFIED")
 	var choices []string
 	for i := 1; i < values.Len(); i++ {
@@ -144,7 +148,7 @@ func (f field) parse(text string) (value any, err error) {
 		ok = err == nil
 	case f.Enum() != nil:
 		i := slices.Index(f.choices(), strings.ReplaceAll(strings.ToLower(text), "-", "_"))
-		value, ok = f.Enum().Values().Get(i+1).Name(), i >= 0
+		value, ok = f.values().Get(i+1).Name(), i >= 0
 	case f.Kind() == protoreflect.BoolKind:
 		return strconv.ParseBool(text)
 	default:

@@ -2,15 +2,20 @@
 package gyntdcli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"syscall"
 
 	"cosmossdk.io/log"
 	dbm "github.com/cosmos/cosmos-db"
 	"github.com/cosmos/cosmos-sdk/client"
 	"github.com/cosmos/cosmos-sdk/client/config"
+	"github.com/cosmos/cosmos-sdk/client/flags"
 	"github.com/cosmos/cosmos-sdk/client/keys"
 	"github.com/cosmos/cosmos-sdk/client/rpc"
 	"github.com/cosmos/cosmos-sdk/codec/legacy"
@@ -18,11 +23,14 @@ import (
 	servercmd "github.com/cosmos/cosmos-sdk/server/cmd"
 	serverconfig "github.com/cosmos/cosmos-sdk/server/config"
 	servertypes "github.com/cosmos/cosmos-sdk/server/types"
+	"github.com/cosmos/cosmos-sdk/version"
 	authcli "github.com/cosmos/cosmos-sdk/x/auth/client/cli"
 	authtypes "github.com/cosmos/cosmos-sdk/x/auth/types"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/genesis-arena/gynt/app"
+	house "github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/app/node"
 )
 
@@ -39,10 +47,19 @@ func Main() (status int) {
 	}()
 	userHome, _ := os.UserHomeDir() // Without one, the default home is in the working directory.
 	home := filepath.Join(userHome, ".gyntd")
-	if servercmd.Execute(newRoot(home), envPrefix, home) != nil {
+	if err := servercmd.Execute(newRoot(home), envPrefix, home); err != nil {
+		fmt.Fprintln(os.Stderr, "Error:", explain(err))
 		return 1
 	}
 	return 0
+}
+
+// explain puts an error in the product's words.
+func explain(err error) error {
+	if errors.Is(err, syscall.EAGAIN) {
+		return node.ErrInUse
+	}
+	return &house.RejectedError{Log: err.Error()}
 }
 
 func newRoot(home string) *cobra.Command {
@@ -51,7 +68,11 @@ func newRoot(home string) *cobra.Command {
 		Short:             "The node of one house of Genesis Arena, and its client",
 		Long:              "The node of one house of Genesis Arena, and its client.\nIts home is made by `arena season init` or `arena run`: DIR/concord, for example.",
 		SilenceUsage:      true,
+		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return configure(cmd, home) },
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		version.Name, version.AppName, version.Version = "gynt", root.Use, build.Main.Version
 	}
 	server.AddCommands(root, home, newApp, export, func(*cobra.Command) {})
 	root.AddCommand(server.StatusCommand(), keys.Commands(), queryCommand(), txCommand())
@@ -72,6 +93,14 @@ func configure(cmd *cobra.Command, home string) error {
 	if err != nil {
 		return err
 	}
+	if err := checkHome(cmd, ctx.HomeDir); err != nil {
+		return err
+	}
+	if !term.IsTerminal(int(os.Stdout.Fd())) && !cmd.Flags().Changed(flags.FlagLogNoColor) {
+		if err := cmd.Flags().Set(flags.FlagLogNoColor, "true"); err != nil {
+			return err
+		}
+	}
 	if ctx, err = config.ReadFromClientConfig(ctx); err != nil {
 		return err
 	}
@@ -79,6 +108,17 @@ func configure(cmd *cobra.Command, home string) error {
 		return err
 	}
 	return server.InterceptConfigsPreRunHandler(cmd, serverconfig.DefaultConfigTemplate, node.AppConfig(0), node.CometConfig(0))
+}
+
+// checkHome keeps the commands that open a chain from filling a mistyped folder with default settings.
+func checkHome(cmd *cobra.Command, home string) error {
+	if !slices.Contains([]string{"start", "export", "rollback"}, cmd.Name()) {
+		return nil
+	}
+	if _, err := node.Home(home).Genesis(); err != nil {
+		return fmt.Errorf("--home %s is not a house's home, such as DIR/concord in a season's folder: %w", home, err)
+	}
+	return nil
 }
 
 func newApp(logger log.Logger, db dbm.DB, _ io.Writer, options servertypes.AppOptions) servertypes.Application {

@@ -1,0 +1,179 @@
+package cmd_test
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	gogoproto "github.com/cosmos/gogoproto/proto"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/genproto/googleapis/api/annotations"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/internal/beacon"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/testutil"
+)
+
+// daemon is `gyntd start` on ports of its own.
+type daemon struct {
+	*process
+
+	home, rpc, grpc, rest string
+}
+
+func startDaemon(t *testing.T, home string) *daemon {
+	t.Helper()
+	d := &daemon{home: home, rpc: "tcp://" + freeAddress(t), grpc: freeAddress(t), rest: freeAddress(t)}
+	d.process = start(t, "gyntd", "start", "--home", home,
+		"--rpc.laddr", d.rpc, "--grpc.address", d.grpc, "--api.address", "tcp://"+d.rest, "--p2p.laddr", "tcp://"+freeAddress(t))
+	d.waitFor("starting API server")
+	d.waitFor("committed state")
+	return d
+}
+
+func (d *daemon) try(words ...string) (string, error) {
+	return try(d.t, slices.Concat([]string{"gyntd"}, words, []string{"--home", d.home, "--node", d.rpc, "--output", "json"})...)
+}
+
+func (d *daemon) query(words string) string {
+	d.t.Helper()
+	out, err := d.try(strings.Fields("query " + words)...)
+	require.NoError(d.t, err)
+	return out
+}
+
+func (d *daemon) tx(from, words string) (string, error) {
+	return d.try(strings.Fields("tx " + words + " --yes --from " + from)...)
+}
+
+func get(t *testing.T, url string) (int, string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	require.NoError(t, err)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, string(body)
+}
+
+func queries() []protoreflect.MethodDescriptor {
+	var all []protoreflect.MethodDescriptor
+	gogoproto.HybridResolver.RangeFiles(func(file protoreflect.FileDescriptor) bool {
+		if service := file.Services().ByName("Query"); service != nil && strings.HasPrefix(string(file.Package()), "gynt.") {
+			for i := range service.Methods().Len() {
+				all = append(all, service.Methods().Get(i))
+			}
+		}
+		return true
+	})
+	return all
+}
+
+func TestGyntdOpensAHomeThatArenaLeft(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	board := decode[arena.Scoreboard](t, run(t, "arena", "run", "--dir", dir, "--days", "5", "--json"))
+	winner := board.Houses[0]
+	d := startDaemon(t, filepath.Join(dir, string(winner.House)))
+
+	require.Contains(t, d.query("score score"), fmt.Sprintf(`"counted_uusd":"%d"`, winner.Counted))
+	receipts := decode[struct {
+		Receipts []struct {
+			Payment string `json:"payment_id"`
+		}
+	}](t, d.query("score receipts")).Receipts
+	require.Greater(t, len(receipts), 100, "a list is whole")
+
+	// Every query gives the same answer on the command line and over REST, and answers over gRPC.
+	conn, err := grpc.NewClient(d.grpc, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	require.NoError(t, err)
+	defer conn.Close()
+	require.NotEmpty(t, queries())
+	for _, rpc := range queries() {
+		rule, _ := proto.GetExtension(rpc.Options(), annotations.E_Http).(*annotations.HttpRule)
+		route, words := rule.GetGet(), regexp.MustCompile(`(.)([A-Z])`).ReplaceAllString(string(rpc.Name()), "$1-$2")
+		words = string(rpc.ParentFile().Package().Parent().Name()) + " " + strings.ToLower(words)
+		if parameter := regexp.MustCompile(`\{\w+}`).FindString(route); parameter != "" {
+			value := cmp.Or(map[string]string{"{payment_id}": receipts[0].Payment}[parameter], "1")
+			route, words = strings.Replace(route, parameter, value, 1), words+" "+value
+		}
+		if rpc.Input().Fields().ByName("pagination") != nil {
+			route, words = route+"?pagination.limit=5", words+" --limit 5"
+		}
+		status, body := get(t, "http://"+d.rest+route)
+		require.Equal(t, http.StatusOK, status, route)
+		require.JSONEq(t, d.query(words), body, route)
+
+		if err := conn.Invoke(t.Context(), fmt.Sprintf("/%s/%s", rpc.Parent().FullName(), rpc.Name()), new(emptypb.Empty), new(emptypb.Empty)); err != nil {
+			require.ErrorContains(t, err, "code = NotFound desc = there is no", "an empty request names no record")
+		}
+	}
+
+	_, err = try(t, "gyntd", "export", "--home", d.home)
+	require.ErrorContains(t, err, "another process has this home open")
+	require.Zero(t, d.stop(syscall.SIGTERM))
+	require.Contains(t, run(t, "gyntd", "export", "--home", d.home), receipts[0].Payment)
+	require.Equal(t, board, decode[arena.Scoreboard](t, run(t, "arena", "scores", "--dir", dir, "--json")))
+}
+
+func TestAHouseCanBePlayedByHandWithGyntd(t *testing.T) {
+	t.Parallel()
+	file, dir := filepath.Join(t.TempDir(), "season.yaml"), t.TempDir()
+	terms, err := testutil.NewTerms(func(terms *testutil.Terms) { terms.Wall.Allow = []commitment.Word{"api.example.com"} }).YAML()
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(file, terms, 0o600))
+	run(t, "arena", "season", "init", file, "--dir", dir)
+	d := startDaemon(t, filepath.Join(dir, "hive"))
+	signature, ann := hex.EncodeToString(beacon.Bundled().Signature), testutil.Hash("ann")
+
+	for _, step := range []struct{ from, words, rejection string }{
+		{"operator", "obstacles reveal " + ann + " " + signature, "wrong secret"},
+		{"operator", "obstacles reveal " + testutil.Secret + " " + strings.Replace(signature, "929", "928", 1), "wrong beacon"},
+		{"operator", "obstacles reveal " + testutil.Secret + " " + signature, ""},
+		{"operator", "season tick 0", "only the runner may send this"},
+		{"runner", "season tick 0", ""},
+		{"runner", "season heartbeat", "the clock is stepped"},
+		{"runner", `season attest 0 [{"house":"concord"},{"house":"hive"},{"house":"monolith"},{"house":"outlands"}]`, "day 0 has not ended"},
+		{"rail", "score pay p1 " + ann + " csv-to-json 0,50", "AMOUNT: \"0,50\" has a comma"},
+		{"rail", "score pay p1 " + ann + " csv-to-json $0.50", ""},
+		{"rail", "score deliver p1 " + ann, ""},
+		{"rail", "score refund p1 --amount 0.10 --reference r1", ""},
+		{"rail", "score bar-payer " + ann + " insider", ""},
+		{"rail", "wallet credit gift supply-drop 2", ""},
+		{"agent-1", "agents decide 0 payout --payee open-source-fund --amount 3", ""},
+		{"cosigner", "wallet sign-payout 1", ""},
+		{"cosigner", "wallet decline-payout 1", "payout 1 is signed"},
+		{"operator", "charter remove-endpoint api.example.com provider_or_law closed", ""},
+		{"operator", "season freeze dynasty wall_breach probed --agent 1", ""},
+		{"agent-1", "agents decide 0 wait", "the agent is frozen"},
+		{"operator", "season unfreeze dynasty cured --agent 1", ""},
+		{"operator", "season kill 1 customer_harm faked", ""},
+		{"runner", "season end all_houses_dead everyone", ""},
+		{"operator", "season stop wall_breach late", "the season has ended"},
+	} {
+		if out, err := d.tx(step.from, step.words); step.rejection == "" {
+			require.NoError(t, err)
+			require.Regexp(t, `^\{"height":"[1-9]`, out)
+		} else {
+			require.ErrorContains(t, err, step.rejection)
+		}
+	}
+	require.Regexp(t, `"payments_uusd":"500000","credited_uusd":"2000000".*"refunds_uusd":"100000","payouts_uusd":"3000000"`, d.query("wallet ledger"))
+}

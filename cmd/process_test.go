@@ -1,0 +1,104 @@
+package cmd_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	patience = 2 * time.Minute
+	poll     = 50 * time.Millisecond
+)
+
+// try runs a command to its end, and returns its output, or its error output as the error.
+func try(t *testing.T, words ...string) (string, error) {
+	t.Helper()
+	out, err := command(t, words...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%s: %w: %s", words, err, exit.Stderr)
+	}
+	return string(out), err
+}
+
+func run(t *testing.T, words ...string) string {
+	t.Helper()
+	out, err := try(t, words...)
+	require.NoError(t, err, out)
+	return out
+}
+
+func command(t *testing.T, words ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
+	cmd.Env = append(os.Environ(), "HOME="+t.TempDir())
+	return cmd
+}
+
+// process is a command that runs beside a test.
+type process struct {
+	*exec.Cmd
+
+	t   *testing.T
+	log string
+}
+
+func start(t *testing.T, words ...string) *process {
+	t.Helper()
+	p := &process{Cmd: command(t, words...), t: t, log: filepath.Join(t.TempDir(), "log")}
+	log, err := os.Create(p.log)
+	require.NoError(t, err)
+	defer log.Close()
+
+	p.Stdout, p.Stderr = log, log
+	require.NoError(t, p.Start())
+	t.Cleanup(func() {
+		_ = p.Wait() // The test's context has killed it, if it was still running.
+		if output := p.output(); t.Failed() {
+			t.Logf("%s ended with:\n%s", words, output[max(len(output)-3000, 0):])
+		}
+	})
+	return p
+}
+
+func (p *process) output() string {
+	data, _ := os.ReadFile(p.log)
+	return string(data)
+}
+
+func (p *process) waitFor(text string) {
+	p.t.Helper()
+	require.Eventually(p.t, func() bool { return strings.Contains(p.output(), text) }, patience, poll, "waiting for %q", text)
+}
+
+// stop sends a signal, and returns the exit status.
+func (p *process) stop(signal os.Signal) int {
+	p.t.Helper()
+	require.NoError(p.t, p.Process.Signal(signal))
+	_ = p.Wait() // Its status is the result.
+	return p.ProcessState.ExitCode()
+}
+
+// freeAddress returns a loopback address that nothing listens on.
+func freeAddress(t *testing.T) string {
+	t.Helper()
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+func decode[T any](t *testing.T, document string) (value T) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal([]byte(document), &value), document)
+	return value
+}

@@ -1,0 +1,30 @@
+package cmd_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestASeasonThatIsKilledAndResumedEndsTheSame(t *testing.T) {
+	t.Parallel()
+	whole, broken := t.TempDir(), t.TempDir()
+	play := func(dir string) []string { return []string{"arena", "run", "--dir", dir, "--seed", "5", "--days", "5"} }
+	run(t, play(whole)...)
+
+	killed := start(t, play(broken)...)
+	killed.waitFor("after day 0")
+	require.Contains(t, run(t, "arena", "scores", "--dir", broken), "standings", "a running season answers queries")
+	killed.stop(os.Kill)
+
+	interrupted := start(t, play(broken)...)
+	interrupted.waitFor("resuming on")
+	require.Equal(t, 3, interrupted.stop(os.Interrupt))
+	require.Contains(t, interrupted.output(), "the same command resumes")
+
+	run(t, play(broken)...)
+	for _, query := range []string{"scores", "receipts", "agents", "refusals", "refunds", "obstacles"} {
+		require.Equal(t, run(t, "arena", query, "--json", "--dir", whole), run(t, "arena", query, "--json", "--dir", broken), query)
+	}
+}

@@ -1,0 +1,61 @@
+// Package cmd_test runs the real commands, as separate processes.
+package cmd_test
+
+import (
+	"encoding/hex"
+	"errors"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/genesis-arena/gynt/cmd/internal/arenacli"
+	"github.com/genesis-arena/gynt/cmd/internal/gyntdcli"
+	"github.com/genesis-arena/gynt/internal/beacon"
+	"github.com/genesis-arena/gynt/testutil"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"arena": func() { os.Exit(arenacli.Main()) },
+		"gyntd": func() { os.Exit(gyntdcli.Main()) },
+	})
+}
+
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("SECRET", testutil.Secret)
+			env.Setenv("SIGNATURE", hex.EncodeToString(beacon.Bundled().Signature))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replace": replace},
+	})
+}
+
+// exits STATUS PROGRAM ARGS... runs a program that must end with that status.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	if exit, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); ok {
+		status = exit.ExitCode()
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, not %s", status, args[0])
+	}
+}
+
+// replace FROM TO PATTERN TEXT copies a file, with the matches of a pattern replaced.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	pattern, text := regexp.MustCompile("(?m)"+args[2]), ts.ReadFile(args[0])
+	if !pattern.MatchString(text) {
+		ts.Fatalf("%s has no match for %s", args[0], pattern)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(pattern.ReplaceAllString(text, args[3])), 0o600))
+}
