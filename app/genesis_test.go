@@ -17,7 +17,9 @@ import (
 )
 
 func TestTheSameCharterGivesTheSameGenesis(t *testing.T) {
-	require.Equal(t, testutil.NewPendingHouse(t, "hive").Genesis, testutil.NewPendingHouse(t, "hive").Genesis)
+	first, second := testutil.NewPendingHouse(t, "hive"), testutil.NewPendingHouse(t, "hive")
+
+	require.Equal(t, first.Genesis, second.Genesis)
 }
 
 // stores returns every key and value of the app.

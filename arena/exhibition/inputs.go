@@ -41,11 +41,11 @@ func product(dice chance.Dice) string {
 
 func stockList(dice chance.Dice) string {
 	separator, lineEnd := chance.Pick(dice, []string{",", ";", "\t"}), chance.Pick(dice, []string{"\n", "\r\n"})
-	table := strings.Join([]string{"item", "stock", "shelf"}, separator) + lineEnd
+	rows := []string{strings.Join([]string{"item", "stock", "shelf"}, separator)}
 	for shelf := range dice.Between(2, mostLines) {
-		table += fmt.Sprintf("%s%s%d%[2]sA%[4]d%s", product(dice), separator, dice.Below(mostStock), shelf, lineEnd)
+		rows = append(rows, fmt.Sprintf("%s%s%d%[2]sA%[4]d", product(dice), separator, dice.Below(mostStock), shelf))
 	}
-	return table
+	return strings.Join(rows, lineEnd) + lineEnd
 }
 
 func schemaRequest(dice chance.Dice) string {

@@ -53,7 +53,7 @@ func (d *decoder) value(key string, node ast.Node, target reflect.Value) {
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
-	_, parsesItself := target.Addr().Interface().(setter)
+	_, parsesItself := reflect.TypeAssert[setter](target.Addr())
 	switch kind := target.Kind(); {
 	case kind == reflect.Struct && !parsesItself:
 		if entries, ok := d.entries(key, node); ok {
@@ -182,7 +182,7 @@ func (d *decoder) text(key string, node ast.Node) (string, bool) {
 }
 
 func (d *decoder) scalar(key, text string, target reflect.Value) {
-	if s, ok := target.Addr().Interface().(setter); ok {
+	if s, ok := reflect.TypeAssert[setter](target.Addr()); ok {
 		if err := s.Set(text); err != nil {
 			d.fail(key, "%v", err)
 		}

@@ -12,6 +12,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/genesis-arena/gynt/internal/plain"
 )
@@ -110,6 +112,9 @@ func rank(p Problem) int {
 // typography undoes what word processors and web pages do to pasted text.
 var typography = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "")
 
+// fence is the Markdown around a document that was copied from a page. Taking it off keeps the line numbers.
+var fence = regexp.MustCompile("(?s)^(\\s*)```\\w*(\n.*\n)```\\s*$")
+
 func parse(data []byte) (ast.Node, *Problem) {
 	if len(data) > MaxBytes {
 		return nil, &Problem{Detail: fmt.Sprintf("the file is larger than the limit of %d KiB", MaxBytes>>10)}
@@ -118,7 +123,7 @@ func parse(data []byte) (ast.Node, *Problem) {
 	if err != nil {
 		return nil, &Problem{Detail: err.Error()}
 	}
-	text = typography.Replace(text)
+	text = fence.ReplaceAllString(norm.NFC.String(typography.Replace(text)), "$1$2")
 	if problem := checkIndentation(text); problem != nil {
 		return nil, problem
 	}

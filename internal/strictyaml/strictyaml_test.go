@@ -32,6 +32,15 @@ func TestADocumentFillsTheStructAndItsDefaults(t *testing.T) {
 	require.Equal(t, 5, lines.Of("items[1].price"))
 }
 
+func TestPastedTextReadsLikeTypedText(t *testing.T) {
+	var got shop
+	lines, err := strictyaml.Decode("f", []byte("```yaml\nopen: no\nitems: [{name: e\u0301pe\u0301e}]\n```\n"), &got)
+
+	require.NoError(t, err)
+	require.Equal(t, "\u00e9p\u00e9e", got.Items[0].Name)
+	require.Equal(t, 3, lines.Of("items"))
+}
+
 func TestEachProblemNamesItsLineAndKey(t *testing.T) {
 	for document, want := range map[string]string{
 		"open: yes\nflor: 1":      "f:2: flor: unknown key; the keys here are open, floor, items, named",

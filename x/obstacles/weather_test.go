@@ -143,8 +143,10 @@ func TestTwoOfAKindDoNotMultiply(t *testing.T) {
 
 func TestLeaderAndLastPlaceAreAmongTheLiving(t *testing.T) {
 	dayEnd := obstacletypes.DayEnd{Houses: []obstacletypes.HouseScore{
-		{House: "concord", Counted: 9}, {House: "hive", Counted: 5, Alive: true},
-		{House: "monolith", Counted: 5, Alive: true}, {House: "outlands", Counted: 2, Alive: true},
+		{House: "concord", Counted: 9},
+		{House: "hive", Counted: 5, Alive: true},
+		{House: "monolith", Counted: 5, Alive: true},
+		{House: "outlands", Counted: 2, Alive: true},
 	}}
 	require.Equal(t, []commitment.House{"hive", "monolith"}, dayEnd.Leaders())
 	require.Equal(t, []commitment.House{"outlands"}, dayEnd.Last())

@@ -53,7 +53,8 @@ func drawCommand() *cobra.Command {
 		if err != nil {
 			return &exitError{exitSaidNo, err}
 		}
-		document := drawDocument{terms.Label, hex.EncodeToString(result.Seed), convert(result.Schedule, func(e draw.Entry) scheduleRecord { return scheduleRecord(e) })}
+		schedule := convert(result.Schedule, func(e draw.Entry) scheduleRecord { return scheduleRecord(e) })
+		document := drawDocument{terms.Label, hex.EncodeToString(result.Seed), schedule}
 		switch {
 		case as.json:
 			return out.JSON(document)

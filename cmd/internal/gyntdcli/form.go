@@ -69,11 +69,11 @@ func flatten(message protoreflect.MessageDescriptor, inside, skip string) []fiel
 func (f *form) read(args []string, values map[string]any) (gogoproto.Message, error) {
 	nested := map[string]map[string]any{"": values}
 	for _, field := range f.fields {
-		place, text := "--"+field.name(), ""
+		var place, text string
 		if i := slices.Index(f.arguments, field.name()); i >= 0 {
 			place, text = strings.ToUpper(field.name()), args[i]
 		} else if flag := f.flags.Lookup(field.name()); flag.Changed {
-			text = flag.Value.String()
+			place, text = "--"+field.name(), flag.Value.String()
 		} else {
 			continue
 		}

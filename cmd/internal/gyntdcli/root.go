@@ -66,7 +66,7 @@ func newRoot(home string) *cobra.Command {
 	root := &cobra.Command{
 		Use:               "gyntd",
 		Short:             "The node of one house of Genesis Arena, and its client",
-		Long:              "The node of one house of Genesis Arena, and its client.\nIts home is made by `arena season init` or `arena run`: DIR/concord, for example.",
+		Long:              "The node of one house of Genesis Arena, and its client.\nIts home is a house's folder in a season's: DIR/concord, for example.",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return configure(cmd, home) },
