@@ -210,7 +210,7 @@ func (b books) didNothing(t *rapid.T, before books, i int) {
 	require.Equal(t, before.turns[i], b.turns[i], "it took no turn")
 
 	had, has := before.wallets[i], b.wallets[i]
-	require.Equal(t, had.Earned, has.Earned, "it sold nothing")
+	require.LessOrEqual(t, has.Earned, had.Earned, "it sold nothing")
 	require.LessOrEqual(t, has.Balance+has.Held, had.Balance+had.Held, "it received nothing")
 	if !is.Dead() && len(b.refunds) == len(before.refunds) {
 		require.Equal(t, had.Balance+had.Held, has.Balance+has.Held, "it paid nothing")

@@ -229,6 +229,7 @@ func TestTheRunnerCarriesAStopToTheOtherChains(t *testing.T) {
 	require.Empty(t, board.Winners)
 	require.Empty(t, board.Titles)
 	require.Equal(t, "in monolith: a court ordered it", list(g, client.View.Log)["hive"][1].Reason)
+	require.Equal(t, chartertypes.CauseProviderOrLaw, list(g, client.View.Log)["hive"][1].Cause)
 }
 
 func TestAFreezeInTheMiddleOfATickDoesNotStopTheSeason(t *testing.T) {
@@ -249,10 +250,17 @@ func TestAFreezeInTheMiddleOfATickDoesNotStopTheSeason(t *testing.T) {
 	}
 }
 
-func TestALostJournalIsNotGuessedAt(t *testing.T) {
+func TestALostOrStaleJournalIsNotGuessedAt(t *testing.T) {
 	t.Parallel()
 	g := newGame(t, exhibitionOf(t, 1), 1)
 	require.NoError(t, g.playUntil(2))
-	require.NoError(t, os.Remove(filepath.Join(g.folder.Path, "journal.json")))
+	journal := filepath.Join(g.folder.Path, "journal.json")
+	stale, err := os.ReadFile(journal)
+	require.NoError(t, err)
+	require.NoError(t, g.playUntil(4))
+
+	require.NoError(t, os.Remove(journal))
 	require.ErrorContains(t, g.playUntil(theEnd), "journal.json is missing")
+	require.NoError(t, os.WriteFile(journal, stale, 0o600))
+	require.ErrorContains(t, g.playUntil(theEnd), "the chains are at tick 4")
 }

@@ -12,8 +12,7 @@ import (
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
-// plan returns each house's batch. Only a tick of play depends on more than the chains' own
-// state, so only that is saved; the other cases come out the same when planned again.
+// plan returns each house's batch. Every tick is saved; an end comes out the same when planned again.
 func (r *Runner) plan(ctx context.Context, states []State) ([]Batch, error) {
 	if i := slices.IndexFunc(states, func(s State) bool { return s.Clock.Phase == chartertypes.PhaseVoid }); i >= 0 {
 		return carry(states, states[i]), nil
@@ -30,9 +29,11 @@ func (r *Runner) plan(ctx context.Context, states []State) ([]Batch, error) {
 		}), nil
 	case slices.ContainsFunc(states, func(s State) bool { return s.Clock.Ended() || s.Clock.NextTick() != next }):
 		// Play is over and settling, or a house is behind because another was ticked by hand.
-		return each(states, awaits(next), tick), nil
-	case next > 0 && r.journal.Batches == nil:
-		return nil, fmt.Errorf("the season is under way, and its journal %s is missing: restore it from a backup", r.journal.path)
+		batches := each(states, awaits(next), tick)
+		return batches, r.journal.save(next, batches, r.journal.Memory)
+	case next > 0 && !r.journal.holds(next-1):
+		return nil, fmt.Errorf("the chains are at tick %d, and %s is missing or is not of that tick: restore the whole folder from one backup",
+			next-1, r.journal.path)
 	}
 	return r.planTick(ctx, states, next)
 }
@@ -70,7 +71,7 @@ func resend(states []State, next chartertypes.Tick, saved []Batch) []Batch {
 func carry(states []State, origin State) []Batch {
 	return each(states, func(s State) bool { return !s.Clock.Closed() }, func(s State) Tx {
 		return As(chartertypes.Runner, &seasontypes.MsgEnd{
-			Runner: s.Roles.Runner, Ending: origin.Clock.Ending, Origin: origin.House,
+			Runner: s.Roles.Runner, Ending: origin.Clock.Ending, Origin: origin.House, Cause: origin.Clock.Cause,
 			Reason: plain.Clip(origin.Clock.Reason, chartertypes.MaxReason),
 		})
 	})

@@ -32,7 +32,7 @@ type Keeper struct {
 	byAgent    collections.Map[types.AgentID, types.USD]                    // counted
 	refunds    collections.Map[uint64, types.Refund]
 	refundIDs  collections.Sequence
-	references collections.KeySet[collections.Pair[uint64, string]] // of each receipt's refunds
+	references collections.Map[collections.Pair[uint64, string], uint64] // refunds, by receipt and reference
 	days       collections.Map[uint32, types.DayTotal]
 	bars       collections.Map[string, types.Bar]
 }
@@ -58,7 +58,7 @@ func NewKeeper(
 		byAgent:    collections.NewMap(b, collections.NewPrefix(6), "by_agent", modkit.Key[types.AgentID](), modkit.Amount()),
 		refunds:    collections.NewMap(b, collections.NewPrefix(7), "refunds", id, codec.CollValue[types.Refund](cdc)),
 		refundIDs:  collections.NewSequence(b, collections.NewPrefix(8), "refund_ids"),
-		references: collections.NewKeySet(b, collections.NewPrefix(9), "references", collections.PairKeyCodec(id, text)),
+		references: collections.NewMap(b, collections.NewPrefix(9), "references", collections.PairKeyCodec(id, text), collections.Uint64Value),
 		days:       collections.NewMap(b, collections.NewPrefix(10), "days", day, codec.CollValue[types.DayTotal](cdc)),
 		bars:       collections.NewMap(b, collections.NewPrefix(11), "bars", text, codec.CollValue[types.Bar](cdc)),
 	}

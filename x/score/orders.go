@@ -104,6 +104,11 @@ func (k msgServer) Deliver(ctx context.Context, msg *types.MsgDeliver) (*types.M
 		return nil, types.ErrNotOpen.Wrapf("receipt %d was refunded", r.ID)
 	}
 
+	if bar, err := modkit.OrZero(k.bars.Get(ctx, r.Payer)); err != nil {
+		return nil, err
+	} else if bar.Cause == types.BarCauseInsider {
+		return nil, types.ErrBarred.Wrap("an insider's order is refunded, and never counts (rule 7.7)")
+	}
 	countedToday, err := modkit.OrZero(k.byPayer.Get(ctx, collections.Join(r.Day, r.Payer)))
 	if err != nil {
 		return nil, err

@@ -22,29 +22,41 @@ func (k msgServer) Refund(ctx context.Context, msg *types.MsgRefund) (*types.Msg
 	if err != nil {
 		return nil, err
 	}
-	// A refund's identity is its receipt and its reference.
-	identity := collections.Join(receipt.ID, msg.Reference)
-	switch seen, err := k.references.Has(ctx, identity); {
-	case err != nil:
+	if err := k.checkNewRefund(ctx, receipt, msg); err != nil {
 		return nil, err
-	case seen:
-		return nil, chartertypes.ErrDuplicate.Wrapf("receipt %d was refunded under the reference %q", receipt.ID, msg.Reference)
+	}
+	if msg.Chargeback {
+		err := k.bar(ctx, types.Bar{Payer: receipt.Payer, Cause: types.BarCauseChargeback})
+		if err != nil || receipt.Refunded == receipt.Amount {
+			return &types.MsgRefundResponse{}, err
+		}
 	}
 	refund, err := asked(receipt, msg)
 	if err != nil {
 		return nil, err
 	}
-
-	if err := k.references.Set(ctx, identity); err != nil {
-		return nil, err
-	}
 	if refund, err = k.refund(ctx, s, receipt, refund); err != nil {
 		return nil, err
 	}
-	if msg.Chargeback {
-		err = k.bar(ctx, types.Bar{Payer: receipt.Payer, Cause: types.BarCauseChargeback})
+	return &types.MsgRefundResponse{Refund: refund}, k.references.Set(ctx, collections.Join(receipt.ID, msg.Reference), refund.ID)
+}
+
+// checkNewRefund tells a harmless retry from a second refund under the same receipt and reference.
+func (k *Keeper) checkNewRefund(ctx context.Context, r types.Receipt, msg *types.MsgRefund) error {
+	id, err := modkit.OrZero(k.references.Get(ctx, collections.Join(r.ID, msg.Reference)))
+	if err != nil || id == 0 {
+		return err
 	}
-	return &types.MsgRefundResponse{Refund: refund}, err
+	first, err := k.refunds.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	verdict := types.ErrIDTaken
+	sameAmount := msg.Amount == first.Amount || msg.Amount == 0 && r.Refunded == r.Amount
+	if sameAmount && msg.Chargeback == (first.Cause == types.RefundCauseChargeback) {
+		verdict = chartertypes.ErrDuplicate
+	}
+	return verdict.Wrapf("%s of receipt %d was refunded under the reference %q", first.Amount, r.ID, msg.Reference)
 }
 
 // asked returns the refund that the rail asks for, if it fits the order.

@@ -114,3 +114,40 @@ func TestAChargebackBarsThePayer(t *testing.T) {
 	require.ErrorIs(t, house.Send(chartertypes.Rail, house.Order("ann", "$0.50")), scoretypes.ErrBarred)
 	house.Sell("bob", "$0.50")
 }
+
+func TestAnotherRefundUnderAUsedReferenceIsNotTakenForARetry(t *testing.T) {
+	house := testutil.NewHouse(t, "hive")
+	part := house.RefundOf(house.Sell("ann", "$0.50"))
+	part.Amount = testutil.Dollars("$0.10")
+	house.Must(house.Send(chartertypes.Rail, part))
+	rest, chargeback := *part, *part
+	rest.Amount, chargeback.Chargeback = 0, true
+
+	require.ErrorIs(t, house.Send(chartertypes.Rail, part), chartertypes.ErrDuplicate)
+	require.ErrorIs(t, house.Send(chartertypes.Rail, &rest), scoretypes.ErrIDTaken)
+	require.ErrorIs(t, house.Send(chartertypes.Rail, &chargeback), scoretypes.ErrIDTaken)
+}
+
+func TestAChargebackOfARefundedOrderStillBarsThePayer(t *testing.T) {
+	house := testutil.NewHouse(t, "hive")
+	sale := house.Sell("ann", "$0.50")
+	house.Refund(sale)
+	chargeback := house.RefundOf(sale)
+	chargeback.Chargeback = true
+	house.Must(house.Send(chartertypes.Rail, chargeback))
+
+	require.Len(t, house.Refunds(), 1)
+	require.ErrorIs(t, house.Send(chartertypes.Rail, house.Order("ann", "$0.50")), scoretypes.ErrBarred)
+}
+
+func TestAnInsidersOpenOrderIsRefundedAndNeverCounts(t *testing.T) {
+	house := testutil.NewHouse(t, "hive")
+	order := house.Pay("ann", "$0.50")
+	house.Must(house.Send(chartertypes.Rail, &scoretypes.MsgBarPayer{
+		Rail: house.Address(chartertypes.Rail), Payer: testutil.Hash("ann"), Cause: scoretypes.BarCauseInsider,
+	}))
+
+	require.ErrorIs(t, house.Deliver(order), scoretypes.ErrBarred)
+	house.Tick(2)
+	require.Equal(t, scoretypes.StatusRefunded, house.Receipt(order).Status)
+}

@@ -37,7 +37,7 @@ func (k msgServer) Stop(ctx context.Context, msg *types.MsgStop) (*types.MsgStop
 }
 
 func (k msgServer) End(ctx context.Context, msg *types.MsgEnd) (*types.MsgEndResponse, error) {
-	e := ending{how: msg.Ending, reason: msg.Reason}
+	e := ending{how: msg.Ending, cause: msg.Cause, reason: msg.Reason}
 	when := charter.WhileRunning
 	if !e.hasWinner() {
 		when, e.reason = charter.UntilClosed, fmt.Sprintf("in %s: %s", msg.Origin, msg.Reason)
@@ -83,7 +83,8 @@ func (k *Keeper) end(ctx context.Context, s *chartertypes.Season, e ending) erro
 		}
 	}
 
-	s.Clock.Phase, s.Clock.Ending, s.Clock.Reason, s.Clock.EndedAt = chartertypes.PhaseVoid, e.how, e.reason, s.Now()
+	s.Clock.Phase, s.Clock.EndedAt = chartertypes.PhaseVoid, s.Now()
+	s.Clock.Ending, s.Clock.Cause, s.Clock.Reason = e.how, e.cause, e.reason
 	if e.hasWinner() {
 		s.Clock.Phase = chartertypes.PhaseSettling
 		settle(s, s.Now())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 
 	sdk "github.com/cosmos/cosmos-sdk/types"
 
@@ -71,8 +72,13 @@ func (k *Keeper) guard(ctx context.Context, s chartertypes.Season, work func(con
 // attempt keeps a change only if it neither fails nor panics.
 func attempt(ctx context.Context, change func(sdk.Context) error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case runtime.Error, string:
 			err = fmt.Errorf("panic: %v", cause)
+		default:
+			// The store panics with its database's error. One node's bad disk must not void a season.
+			panic(cause)
 		}
 	}()
 	return modkit.Atomically(ctx, change)

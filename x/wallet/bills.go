@@ -29,10 +29,18 @@ func (k *Keeper) ChargeCompute(ctx context.Context, s chartertypes.Season, agent
 	})
 }
 
-// Levy bills a fee and a percentage of the balance, never from credit, and takes what is there.
+// Levy bills a fee and a percentage of the agent's money, never from credit, and takes what is there.
 func (k *Keeper) Levy(ctx context.Context, s chartertypes.Season, agent types.AgentID, fee types.USD, percent uint32) error {
+	wallet, err := k.Wallet(ctx, agent)
+	if err != nil {
+		return err
+	}
+	due := fee + (wallet.Balance + wallet.Held).Percent(percent)
+	if err := k.recall(ctx, s, agent, due); err != nil {
+		return err
+	}
 	return k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
-		move(&w.Balance, &l.Bills, fee+w.Balance.Percent(percent))
+		move(&w.Balance, &l.Bills, due)
 		return nil
 	})
 }

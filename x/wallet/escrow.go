@@ -34,11 +34,17 @@ func (k *Keeper) RefundEscrow(ctx context.Context, amount types.USD) error {
 // RefundSale returns money for a delivered order, whatever the agent has. The agent keeps one day's
 // upkeep, so that a customer cannot kill it; the operator covers the rest, which is returned.
 func (k *Keeper) RefundSale(ctx context.Context, s chartertypes.Season, agent types.AgentID, amount types.USD) (covered types.USD, err error) {
+	if err := k.recall(ctx, s, agent, amount+s.Terms.DailyUpkeep()); err != nil {
+		return 0, err
+	}
 	err = k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
 		spare := max(w.Balance-s.Terms.DailyUpkeep(), 0)
 		covered = amount - move(&w.Balance, &l.Refunds, min(amount, spare))
 		l.Cover += covered
 		l.Refunds += covered
+		if !s.Clock.Closed() { // Earnings decide a title, which is frozen with the standings.
+			w.Earned -= amount
+		}
 		return nil
 	})
 	return covered, err

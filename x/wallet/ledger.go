@@ -62,8 +62,7 @@ func (k *Keeper) Open(ctx context.Context, agent types.AgentID) error {
 
 // Close cancels a dead agent's held payouts, and burns what it has left.
 func (k *Keeper) Close(ctx context.Context, s chartertypes.Season, agent types.AgentID) error {
-	own := collections.NewPrefixedPairRange[types.AgentID, uint64](agent)
-	if err := k.returnHeld(ctx, s, own, math.MaxUint64, types.PayoutStatusCancelled); err != nil {
+	if err := k.recall(ctx, s, agent, maxIntake); err != nil {
 		return err
 	}
 	return k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {

@@ -14,6 +14,13 @@ import (
 	"github.com/genesis-arena/gynt/x/wallet/types"
 )
 
+// maxHeld is how many of one agent's payouts may wait at once. Each tick goes through them all.
+const maxHeld = 4
+
+func heldBy(agent types.AgentID) collections.Ranger[collections.Pair[types.AgentID, uint64]] {
+	return collections.NewPrefixedPairRange[types.AgentID, uint64](agent)
+}
+
 // RequestPayout sends an agent's money to a payee if the house's cap for the day has
 // room for all of it, and otherwise holds it for the cosigner (rule 4.3).
 func (k *Keeper) RequestPayout(ctx context.Context, s chartertypes.Season, agent types.AgentID, payee string, amount types.USD) error {
@@ -25,6 +32,11 @@ func (k *Keeper) RequestPayout(ctx context.Context, s chartertypes.Season, agent
 		return err
 	}
 	withinCap := paidToday+amount <= s.Rules().PayoutCap
+	if waiting, err := modkit.Keys(ctx, k.held, heldBy(agent)); err != nil {
+		return err
+	} else if !withinCap && len(waiting) >= maxHeld {
+		return chartertypes.RuleCaps.Broken("%d of its payouts already wait for the cosigner", maxHeld)
+	}
 	err = k.post(ctx, s, agent, func(l *types.Ledger, w *types.Wallet) error {
 		if err := afford(w, amount); err != nil {
 			return err
@@ -75,6 +87,15 @@ func (k *Keeper) ExpirePayouts(ctx context.Context, s chartertypes.Season) error
 // CancelPayouts returns every held payout to its agent.
 func (k *Keeper) CancelPayouts(ctx context.Context, s chartertypes.Season) error {
 	return k.returnHeld(ctx, s, nil, math.MaxUint64, types.PayoutStatusCancelled)
+}
+
+// recall cancels an agent's held payouts if its balance is less than it needs,
+// so that asking for a payout shelters no money from a tax or a refund.
+func (k *Keeper) recall(ctx context.Context, s chartertypes.Season, agent types.AgentID, needed types.USD) error {
+	if wallet, err := k.Wallet(ctx, agent); err != nil || wallet.Balance >= needed {
+		return err
+	}
+	return k.returnHeld(ctx, s, heldBy(agent), math.MaxUint64, types.PayoutStatusCancelled)
 }
 
 func (k msgServer) SignPayout(ctx context.Context, msg *types.MsgSignPayout) (*types.MsgSignPayoutResponse, error) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/testutil"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
@@ -85,4 +86,36 @@ func TestDeathCancelsHeldPayoutsAndBurnsThem(t *testing.T) {
 	house.Tick(1)
 	require.Equal(t, []string{"cancelled"}, statuses(house))
 	require.Equal(t, "$99.88", house.Ledger().Burnt.String())
+}
+
+func TestAHeldPayoutSheltersNothingFromTax(t *testing.T) {
+	house := testutil.NewHouse(t, "hive", testutil.Only(commitment.TaxDay))
+	house.TickTo(house.Due()[0] - 1)
+	had := house.Wallets()[0].Balance
+	house.Do(1, agenttypes.Decision{Action: agenttypes.ActionPayout, Payee: "open-source-fund", Amount: had - testutil.Dollars("$1")})
+	house.Tick(1)
+
+	require.Equal(t, wallettypes.PayoutStatusCancelled, house.Payouts()[0].Status)
+	require.Equal(t, had*85/100-testutil.Dollars("$0.12"), house.Wallets()[0].Balance)
+}
+
+func TestAHeldPayoutSheltersNothingFromARefund(t *testing.T) {
+	house := testutil.NewHouse(t, "hive")
+	sale := house.Sell("ann", "$0.50")
+	house.Do(1, agenttypes.Decision{Action: agenttypes.ActionPayout, Payee: "open-source-fund", Amount: testutil.Dollars("$99")})
+	house.Refund(sale)
+
+	require.Zero(t, house.Ledger().Debt())
+	require.Equal(t, "$99.68", house.Balance(1))
+	require.Zero(t, house.Wallets()[0].Earned, "a refunded job is not earned")
+}
+
+func TestOnlyFourOfAnAgentsPayoutsWaitAtOnce(t *testing.T) {
+	house := testutil.NewHouse(t, "hive")
+	aboveTheCap := agenttypes.Decision{Action: agenttypes.ActionPayout, Payee: "open-source-fund", Amount: testutil.Dollars("$3")}
+	for range 4 {
+		house.Do(1, aboveTheCap)
+	}
+
+	require.Equal(t, "4 of its payouts already wait for the cosigner", house.Decide(1, aboveTheCap).Reason)
 }

@@ -7,6 +7,8 @@ import (
 	sdk "github.com/cosmos/cosmos-sdk/types"
 	"github.com/spf13/cobra"
 
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/arena"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
@@ -116,6 +118,14 @@ func stopCommand() *cobra.Command {
 	var why grounds
 	cmd := dutyCommand(d, "stop --dir DIR --cause CAUSE --reason TEXT",
 		"End the season on all four chains, for good and with no winner", func(ctx context.Context, _ []string) error {
+			for _, c := range d.clients {
+				// One void chain voids a season, so a stop must not overturn standings that are final elsewhere.
+				if board, err := arena.Scores(ctx, []*client.Reader{c.Reader}); err != nil {
+					return err
+				} else if board.Phase == chartertypes.Name(chartertypes.PhaseFinal) {
+					return badInputf("the standings of %s are final, so the season can no longer be stopped", c.House())
+				}
+			}
 			return d.sendAll(ctx, func(signer string) sdk.Msg {
 				return &seasontypes.MsgStop{Operator: signer, Cause: why.cause, Reason: why.reason}
 			})

@@ -8,5 +8,5 @@ var (
 	ErrTurnedAway = errorsmod.Register(ModuleName, 3, "an obstacle turns the order away")
 	ErrNotOpen    = errorsmod.Register(ModuleName, 4, "the order is not open")
 	ErrBadRefund  = errorsmod.Register(ModuleName, 5, "the refund does not fit the order")
-	ErrIDTaken    = errorsmod.Register(ModuleName, 6, "the payment id belongs to another order")
+	ErrIDTaken    = errorsmod.Register(ModuleName, 6, "the id belongs to another order or refund")
 )

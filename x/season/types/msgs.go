@@ -31,17 +31,18 @@ func (m *MsgStop) ValidateBasic() error { return checkGrounds(m.Cause, m.Reason)
 func (m *MsgEnd) ValidateBasic() error {
 	switch m.Ending {
 	case charter.EndingAllHousesDead:
-		if m.Origin != "" {
-			return charter.ErrInvalid.Wrap("the death of every house has no origin")
+		if m.Origin != "" || m.Cause != charter.CauseUnspecified {
+			return charter.ErrInvalid.Wrap("the death of every house has no origin and no cause")
 		}
+		return charter.CheckReason(m.Reason)
 	case charter.EndingOperatorStop, charter.EndingIntegrityFailure:
 		if !m.Origin.Valid() {
 			return charter.ErrInvalid.Wrap("origin must be the house whose chain was stopped or failed")
 		}
+		return checkGrounds(m.Cause, m.Reason)
 	default:
 		return charter.ErrInvalid.Wrap("ending must be one of: all_houses_dead, operator_stop, integrity_failure")
 	}
-	return charter.CheckReason(m.Reason)
 }
 
 // checkGrounds requires one of the four causes of rule 9.1, and a reason.

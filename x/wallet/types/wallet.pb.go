@@ -34,7 +34,7 @@ const (
 	PayoutStatusSigned   PayoutStatus = 3
 	PayoutStatusDeclined PayoutStatus = 4
 	PayoutStatusExpired  PayoutStatus = 5
-	// Its agent died, or play ended.
+	// Its agent died or owed the money, or play ended.
 	PayoutStatusCancelled PayoutStatus = 6
 )
 
@@ -167,7 +167,7 @@ type Wallet struct {
 	Balance USD     `protobuf:"varint,2,opt,name=balance_uusd,json=balanceUusd,proto3,casttype=USD" json:"balance_uusd,omitempty"`
 	// Its payouts that wait for the cosigner. Not part of the balance.
 	Held USD `protobuf:"varint,3,opt,name=held_uusd,json=heldUusd,proto3,casttype=USD" json:"held_uusd,omitempty"`
-	// The price of every job that it delivered.
+	// The price of every job that it delivered, less the refunds before the standings froze.
 	Earned USD `protobuf:"varint,4,opt,name=earned_uusd,json=earnedUusd,proto3,casttype=USD" json:"earned_uusd,omitempty"`
 	// What it spent against its cap on spent_day.
 	Spent    USD    `protobuf:"varint,5,opt,name=spent_uusd,json=spentUusd,proto3,casttype=USD" json:"spent_uusd,omitempty"`
