@@ -87,7 +87,11 @@ func TestTheOperatorsStopEndsScoringForGood(t *testing.T) {
 }
 
 func end(house *testutil.House, how chartertypes.Ending, origin commitment.House) error {
-	return house.Send(chartertypes.Runner, &seasontypes.MsgEnd{Runner: house.Address(chartertypes.Runner), Ending: how, Origin: origin, Reason: "why"})
+	msg := &seasontypes.MsgEnd{Runner: house.Address(chartertypes.Runner), Ending: how, Origin: origin, Reason: "why"}
+	if origin != "" {
+		msg.Cause = chartertypes.CauseProviderOrLaw
+	}
+	return house.Send(chartertypes.Runner, msg)
 }
 
 func TestTheRunnerCannotEndALivingHouseWithAWinner(t *testing.T) {
