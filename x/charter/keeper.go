@@ -25,12 +25,14 @@ type AccountKeeper interface {
 type Keeper struct {
 	accounts AccountKeeper
 
-	schema  collections.Schema
-	charter collections.Item[types.Charter]
-	clock   collections.Item[types.Clock]
-	removed collections.KeySet[string]
-	log     collections.Map[uint64, types.LogEntry]
-	logged  collections.Sequence
+	schema    collections.Schema
+	charter   collections.Item[types.Charter]
+	clock     collections.Item[types.Clock]
+	removed   collections.KeySet[string]
+	log       collections.Map[uint64, types.LogEntry]
+	logged    collections.Sequence
+	roles     collections.Item[types.Roles]
+	approvals collections.Map[collections.Pair[string, string], types.Approval] // by role and approver
 
 	// founded saves parsing the commitment for every message. A charter never changes and
 	// gas is flat, so whether it is filled makes no difference to any result.
@@ -45,13 +47,16 @@ type founding struct {
 // NewKeeper declares the module's state.
 func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, accounts AccountKeeper) *Keeper {
 	b := collections.NewSchemaBuilder(service)
+	twoRoles := collections.PairKeyCodec(collections.StringKey, collections.StringKey)
 	k := &Keeper{
-		accounts: accounts,
-		charter:  collections.NewItem(b, collections.NewPrefix(0), "charter", codec.CollValue[types.Charter](cdc)),
-		clock:    collections.NewItem(b, collections.NewPrefix(1), "clock", codec.CollValue[types.Clock](cdc)),
-		removed:  collections.NewKeySet(b, collections.NewPrefix(2), "removed_endpoints", collections.StringKey),
-		log:      collections.NewMap(b, collections.NewPrefix(3), "log", collections.Uint64Key, codec.CollValue[types.LogEntry](cdc)),
-		logged:   collections.NewSequence(b, collections.NewPrefix(4), "logged"),
+		accounts:  accounts,
+		charter:   collections.NewItem(b, collections.NewPrefix(0), "charter", codec.CollValue[types.Charter](cdc)),
+		clock:     collections.NewItem(b, collections.NewPrefix(1), "clock", codec.CollValue[types.Clock](cdc)),
+		removed:   collections.NewKeySet(b, collections.NewPrefix(2), "removed_endpoints", collections.StringKey),
+		log:       collections.NewMap(b, collections.NewPrefix(3), "log", collections.Uint64Key, codec.CollValue[types.LogEntry](cdc)),
+		logged:    collections.NewSequence(b, collections.NewPrefix(4), "logged"),
+		roles:     collections.NewItem(b, collections.NewPrefix(5), "roles", codec.CollValue[types.Roles](cdc)),
+		approvals: collections.NewMap(b, collections.NewPrefix(6), "approvals", twoRoles, codec.CollValue[types.Approval](cdc)),
 	}
 	k.schema = modkit.MustBuild(b)
 	return k
@@ -68,6 +73,9 @@ func (k *Keeper) Found(ctx context.Context, charter types.Charter) error {
 		}
 	}
 	if err := k.charter.Set(ctx, charter); err != nil {
+		return err
+	}
+	if err := k.roles.Set(ctx, charter.Roles); err != nil {
 		return err
 	}
 	return k.clock.Set(ctx, types.Clock{Phase: types.PhasePending})

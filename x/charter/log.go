@@ -2,12 +2,23 @@ package charter
 
 import (
 	"context"
+	"errors"
 
+	"cosmossdk.io/collections"
 	sdk "github.com/cosmos/cosmos-sdk/types"
 
 	"github.com/genesis-arena/gynt/x/charter/types"
 	"github.com/genesis-arena/gynt/x/internal/modkit"
 )
+
+// Entry returns an entry of the public log.
+func (k *Keeper) Entry(ctx context.Context, id uint64) (types.LogEntry, error) {
+	entry, err := k.log.Get(ctx, id)
+	if errors.Is(err, collections.ErrNotFound) {
+		return entry, types.ErrNotFound.Wrapf("the public log has no entry %d", id)
+	}
+	return entry, err
+}
 
 // Publish adds an entry to the public log, stamped with the tick and the block (rule 9.2).
 func (k *Keeper) Publish(ctx context.Context, s types.Season, entry types.LogEntry) error {

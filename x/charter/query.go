@@ -14,7 +14,12 @@ func (q queryServer) Charter(ctx context.Context, _ *types.QueryCharterRequest) 
 	if err != nil {
 		return nil, err
 	}
-	return &types.QueryCharterResponse{Charter: f.charter, CommitmentSHA256: f.terms.Hash(), Label: f.terms.Label}, nil
+	res := &types.QueryCharterResponse{Charter: f.charter, CommitmentSHA256: f.terms.Hash(), Label: f.terms.Label}
+	if res.Roles, err = q.k.Roles(ctx); err != nil {
+		return nil, err
+	}
+	res.Approvals, err = modkit.Values(ctx, q.k.approvals)
+	return res, err
 }
 
 func (q queryServer) Clock(ctx context.Context, _ *types.QueryClockRequest) (*types.QueryClockResponse, error) {

@@ -50,11 +50,11 @@ func (k *Keeper) During(ctx context.Context, when When) (types.Season, error) {
 
 // Authorize is the guard of every role's message: the signer holds the role, and the time is right.
 func (k *Keeper) Authorize(ctx context.Context, signer string, role types.Role, when When) (types.Season, error) {
-	charter, err := k.Charter(ctx)
+	roles, err := k.Roles(ctx)
 	if err != nil {
 		return types.Season{}, err
 	}
-	if charter.Roles.Address(role) != signer {
+	if roles.Address(role) != signer {
 		return types.Season{}, types.ErrWrongRole.Wrapf("only the %s may send this, and %s is not the %s", role, signer, role)
 	}
 	return k.During(ctx, when)

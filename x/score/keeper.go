@@ -2,6 +2,8 @@ package score
 
 import (
 	"context"
+	"encoding/binary"
+	"errors"
 
 	"cosmossdk.io/collections"
 	"cosmossdk.io/core/store"
@@ -9,11 +11,17 @@ import (
 
 	"github.com/genesis-arena/gynt/x/agents"
 	"github.com/genesis-arena/gynt/x/charter"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	"github.com/genesis-arena/gynt/x/internal/modkit"
 	"github.com/genesis-arena/gynt/x/obstacles"
 	"github.com/genesis-arena/gynt/x/score/types"
 	"github.com/genesis-arena/gynt/x/wallet"
 )
+
+const receiptsPrefix = 1
+
+// ReceiptKey returns where the module's store keeps a receipt, for a proof against the app hash.
+func ReceiptKey(id uint64) []byte { return binary.BigEndian.AppendUint64([]byte{receiptsPrefix}, id) }
 
 // Keeper holds the module's state.
 type Keeper struct {
@@ -50,7 +58,7 @@ func NewKeeper(
 		wallets:    wallets,
 		agents:     agents,
 		totals:     collections.NewItem(b, collections.NewPrefix(0), "totals", codec.CollValue[types.Totals](cdc)),
-		receipts:   collections.NewMap(b, collections.NewPrefix(1), "receipts", id, codec.CollValue[types.Receipt](cdc)),
+		receipts:   collections.NewMap(b, collections.NewPrefix(receiptsPrefix), "receipts", id, codec.CollValue[types.Receipt](cdc)),
 		receiptIDs: collections.NewSequence(b, collections.NewPrefix(2), "receipt_ids"),
 		byPayment:  collections.NewMap(b, collections.NewPrefix(3), "by_payment", text, collections.Uint64Value),
 		open:       collections.NewKeySet(b, collections.NewPrefix(4), "open", modkit.PairKey[types.AgentID]()),
@@ -64,6 +72,15 @@ func NewKeeper(
 	}
 	k.schema = modkit.MustBuild(b)
 	return k
+}
+
+// Receipt returns one receipt.
+func (k *Keeper) Receipt(ctx context.Context, id uint64) (types.Receipt, error) {
+	receipt, err := k.receipts.Get(ctx, id)
+	if errors.Is(err, collections.ErrNotFound) {
+		return receipt, chartertypes.ErrNotFound.Wrapf("there is no receipt %d", id)
+	}
+	return receipt, err
 }
 
 // Totals returns the house's score.

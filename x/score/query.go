@@ -2,11 +2,6 @@ package score
 
 import (
 	"context"
-	"errors"
-
-	"cosmossdk.io/collections"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	"github.com/genesis-arena/gynt/x/internal/modkit"
@@ -25,11 +20,8 @@ func (q queryServer) Score(ctx context.Context, _ *types.QueryScoreRequest) (*ty
 }
 
 func (q queryServer) Receipt(ctx context.Context, req *types.QueryReceiptRequest) (*types.QueryReceiptResponse, error) {
-	receipt, err := q.k.receipts.Get(ctx, req.Id)
-	if errors.Is(err, collections.ErrNotFound) {
-		return nil, status.Errorf(codes.NotFound, "there is no receipt %d", req.Id)
-	}
-	return &types.QueryReceiptResponse{Receipt: receipt}, err
+	receipt, err := q.k.Receipt(ctx, req.Id)
+	return &types.QueryReceiptResponse{Receipt: receipt}, modkit.Status(err, chartertypes.ErrNotFound)
 }
 
 func (q queryServer) Payment(ctx context.Context, req *types.QueryPaymentRequest) (*types.QueryPaymentResponse, error) {

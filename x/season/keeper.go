@@ -3,13 +3,18 @@ package season
 import (
 	"context"
 
+	"cosmossdk.io/collections"
+	"cosmossdk.io/core/store"
+	"github.com/cosmos/cosmos-sdk/codec"
 	sdk "github.com/cosmos/cosmos-sdk/types"
 
 	"github.com/genesis-arena/gynt/x/agents"
 	"github.com/genesis-arena/gynt/x/charter"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
 	"github.com/genesis-arena/gynt/x/obstacles"
 	"github.com/genesis-arena/gynt/x/score"
+	"github.com/genesis-arena/gynt/x/season/types"
 	"github.com/genesis-arena/gynt/x/wallet"
 )
 
@@ -20,11 +25,25 @@ type Keeper struct {
 	wallets   *wallet.Keeper
 	agents    *agents.Keeper
 	score     *score.Keeper
+
+	schema      collections.Schema
+	disputes    collections.Map[string, types.Dispute]
+	corrections collections.Map[string, types.Correction]
 }
 
 // NewKeeper puts the modules together.
-func NewKeeper(charter *charter.Keeper, obstacles *obstacles.Keeper, wallets *wallet.Keeper, agents *agents.Keeper, score *score.Keeper) *Keeper {
-	return &Keeper{charter: charter, obstacles: obstacles, wallets: wallets, agents: agents, score: score}
+func NewKeeper(
+	cdc codec.BinaryCodec, service store.KVStoreService,
+	charter *charter.Keeper, obstacles *obstacles.Keeper, wallets *wallet.Keeper, agents *agents.Keeper, score *score.Keeper,
+) *Keeper {
+	b := collections.NewSchemaBuilder(service)
+	k := &Keeper{
+		charter: charter, obstacles: obstacles, wallets: wallets, agents: agents, score: score,
+		disputes:    collections.NewMap(b, collections.NewPrefix(0), "disputes", collections.StringKey, codec.CollValue[types.Dispute](cdc)),
+		corrections: collections.NewMap(b, collections.NewPrefix(1), "corrections", collections.StringKey, codec.CollValue[types.Correction](cdc)),
+	}
+	k.schema = modkit.MustBuild(b)
+	return k
 }
 
 // Found writes the state that a house starts from.

@@ -1,5 +1,4 @@
-// Package season does what crosses the other modules: the tick, the kill switch and the end.
-// It has no state of its own.
+// Package season does what crosses the other modules: the tick, the kill switch, the end and disputes.
 package season
 
 import (
@@ -16,12 +15,14 @@ import (
 
 var (
 	_ module.HasServices        = Module{}
+	_ module.HasGenesis         = Module{}
 	_ appmodule.HasBeginBlocker = Module{}
 )
 
 // Module wires the keeper into an app.
 type Module struct {
 	modkit.Basic
+	modkit.Genesis
 
 	keeper *Keeper
 }
@@ -36,7 +37,7 @@ func Basic() modkit.Basic {
 
 // NewModule returns the module of a keeper.
 func NewModule(k *Keeper) Module {
-	return Module{Basic: Basic(), keeper: k}
+	return Module{Basic: Basic(), Genesis: modkit.Genesis{Schema: k.schema}, keeper: k}
 }
 
 // RegisterServices implements module.HasServices.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
 	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
 	"github.com/genesis-arena/gynt/x/season/types"
 )
@@ -33,6 +34,11 @@ func (q queryServer) Claims(ctx context.Context, _ *types.QueryClaimsRequest) (*
 	return &types.QueryClaimsResponse{Claims: claims}, err
 }
 
+func (q queryServer) Disputes(ctx context.Context, req *types.QueryDisputesRequest) (*types.QueryDisputesResponse, error) {
+	disputes, page, err := modkit.Page(ctx, q.k.disputes, req.Pagination)
+	return &types.QueryDisputesResponse{Disputes: disputes, Pagination: page}, err
+}
+
 func (k *Keeper) standing(ctx context.Context, s chartertypes.Season) (standing types.Standing, err error) {
 	standing = types.Standing{Label: s.Terms.Label, House: s.House, Clock: s.Clock, OutageTicks: s.Clock.Outage()}
 	if standing.Totals, err = k.score.Totals(ctx); err != nil {
@@ -44,6 +50,9 @@ func (k *Keeper) standing(ctx context.Context, s chartertypes.Season) (standing 
 
 func (k *Keeper) snapshot(ctx context.Context, s chartertypes.Season) (now types.Snapshot, err error) {
 	if now.Standing, err = k.standing(ctx, s); err != nil {
+		return now, err
+	}
+	if now.Roles, err = k.charter.Roles(ctx); err != nil {
 		return now, err
 	}
 	if now.Revealed, err = k.obstacles.Revealed(ctx); err != nil {

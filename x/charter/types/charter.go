@@ -7,13 +7,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cometbft/cometbft/crypto"
 	sdk "github.com/cosmos/cosmos-sdk/types"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
 )
 
-// ValidatorPower is the voting power of every validator.
-const ValidatorPower = 1
+const (
+	// ValidatorPower is the voting power of every validator.
+	ValidatorPower = 1
+	// MaxValidators bounds a house's validator set, and with it the size of a commit.
+	MaxValidators = 100
+)
 
 // Role is a duty that a key holds in one house.
 type Role string
@@ -33,6 +38,12 @@ func AllRoles() []Role { return []Role{Operator, Runner, Rail, Judge, Cosigner} 
 // Address returns the address that holds a role.
 func (r Roles) Address(role Role) string {
 	return map[Role]string{Operator: r.Operator, Runner: r.Runner, Rail: r.Rail, Judge: r.Judge, Cosigner: r.Cosigner}[role]
+}
+
+// With returns the roles, with a new address for one.
+func (r Roles) With(role Role, address string) Roles {
+	*map[Role]*string{Operator: &r.Operator, Runner: &r.Runner, Rail: &r.Rail, Judge: &r.Judge, Cosigner: &r.Cosigner}[role] = address
+	return r
 }
 
 // Of returns the role that an address holds, if any.
@@ -56,7 +67,7 @@ func (c Charter) Terms() (*commitment.Commitment, error) {
 	case !c.House.Valid():
 		return nil, fmt.Errorf("%q is not a house", c.House)
 	}
-	if err := errors.Join(c.Roles.validate(), validateValidators(c.Validators)); err != nil {
+	if err := errors.Join(c.Roles.validate(), CheckValidators(c.Validators)); err != nil {
 		return nil, err
 	}
 	return terms, nil
@@ -65,7 +76,7 @@ func (c Charter) Terms() (*commitment.Commitment, error) {
 func (r Roles) validate() error {
 	for _, role := range AllRoles() {
 		text := r.Address(role)
-		if address, err := sdk.AccAddressFromBech32(text); err != nil || address.String() != text {
+		if !isAddress(text) {
 			return fmt.Errorf("the %s has no valid address: %q", role, text)
 		}
 		if first, _ := r.Of(text); first != role {
@@ -75,9 +86,16 @@ func (r Roles) validate() error {
 	return nil
 }
 
-func validateValidators(validators []Validator) error {
-	if len(validators) == 0 {
-		return errors.New("a house needs a validator")
+// isAddress accepts a key's address in its one spelling, since roles are compared as text.
+func isAddress(text string) bool {
+	address, err := sdk.AccAddressFromBech32(text)
+	return err == nil && len(address) == crypto.AddressSize && address.String() == text
+}
+
+// CheckValidators accepts a set of distinct Ed25519 keys.
+func CheckValidators(validators []Validator) error {
+	if len(validators) == 0 || len(validators) > MaxValidators {
+		return fmt.Errorf("a house needs a validator, and has at most %d", MaxValidators)
 	}
 	for i, validator := range validators {
 		if len(validator.PubKey) != ed25519.PublicKeySize {

@@ -3,6 +3,7 @@ package types
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/genesis-arena/gynt/internal/money"
@@ -23,6 +24,22 @@ var (
 // ValidateBasic implements sdk.HasValidateBasic.
 func (m *MsgRemoveEndpoint) ValidateBasic() error {
 	return cmp.Or(CheckText("host", m.Host, MaxReference), CheckEnum("cause", m.Cause, Cause_name), CheckReason(m.Reason))
+}
+
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgReplaceKey) ValidateBasic() error {
+	if !isAddress(m.Address) {
+		return ErrInvalid.Wrap("address must be that of a key, in lower case")
+	}
+	return cmp.Or(CheckRole(m.Role), CheckReason(m.Reason))
+}
+
+// CheckRole accepts the name of a role.
+func CheckRole(role Role) error {
+	if !slices.Contains(AllRoles(), role) {
+		return ErrInvalid.Wrap("role must be one of: operator, runner, rail, judge, cosigner")
+	}
+	return nil
 }
 
 // CheckText accepts one line of plain text, which may be empty.

@@ -106,37 +106,126 @@ func (m *MsgRemoveEndpointResponse) XXX_DiscardUnknown() {
 
 var xxx_messageInfo_MsgRemoveEndpointResponse proto.InternalMessageInfo
 
+type MsgReplaceKey struct {
+	// The holder of any other role.
+	Approver string `protobuf:"bytes,1,opt,name=approver,proto3" json:"approver,omitempty"`
+	Role     Role   `protobuf:"bytes,2,opt,name=role,proto3,casttype=Role" json:"role,omitempty"`
+	// A key that this chain has never seen.
+	Address string `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
+	Reason  string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+}
+
+func (m *MsgReplaceKey) Reset()         { *m = MsgReplaceKey{} }
+func (m *MsgReplaceKey) String() string { return proto.CompactTextString(m) }
+func (*MsgReplaceKey) ProtoMessage()    {}
+func (*MsgReplaceKey) Descriptor() ([]byte, []int) {
+	return fileDescriptor_f2b22c6603e467dd, []int{2}
+}
+func (m *MsgReplaceKey) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgReplaceKey) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgReplaceKey.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgReplaceKey) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgReplaceKey.Merge(m, src)
+}
+func (m *MsgReplaceKey) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgReplaceKey) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgReplaceKey.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgReplaceKey proto.InternalMessageInfo
+
+type MsgReplaceKeyResponse struct {
+	// False while it waits for another approval.
+	Replaced bool `protobuf:"varint,1,opt,name=replaced,proto3" json:"replaced,omitempty"`
+}
+
+func (m *MsgReplaceKeyResponse) Reset()         { *m = MsgReplaceKeyResponse{} }
+func (m *MsgReplaceKeyResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgReplaceKeyResponse) ProtoMessage()    {}
+func (*MsgReplaceKeyResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_f2b22c6603e467dd, []int{3}
+}
+func (m *MsgReplaceKeyResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgReplaceKeyResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgReplaceKeyResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgReplaceKeyResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgReplaceKeyResponse.Merge(m, src)
+}
+func (m *MsgReplaceKeyResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgReplaceKeyResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgReplaceKeyResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgReplaceKeyResponse proto.InternalMessageInfo
+
 func init() {
 	proto.RegisterType((*MsgRemoveEndpoint)(nil), "gynt.charter.v1.MsgRemoveEndpoint")
 	proto.RegisterType((*MsgRemoveEndpointResponse)(nil), "gynt.charter.v1.MsgRemoveEndpointResponse")
+	proto.RegisterType((*MsgReplaceKey)(nil), "gynt.charter.v1.MsgReplaceKey")
+	proto.RegisterType((*MsgReplaceKeyResponse)(nil), "gynt.charter.v1.MsgReplaceKeyResponse")
 }
 
 func init() { proto.RegisterFile("gynt/charter/v1/tx.proto", fileDescriptor_f2b22c6603e467dd) }
 
 var fileDescriptor_f2b22c6603e467dd = []byte{
-	// 352 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x84, 0x91, 0xbf, 0x4e, 0x02, 0x41,
-	0x10, 0xc6, 0x6f, 0xe5, 0x4f, 0x74, 0x13, 0x31, 0x5e, 0x08, 0x1e, 0x67, 0xbc, 0x10, 0x2a, 0x42,
-	0xe4, 0x2e, 0xa0, 0x95, 0x9d, 0x18, 0x2b, 0x43, 0x73, 0x76, 0x36, 0x7a, 0x1c, 0x9b, 0xe5, 0x8a,
-	0xdb, 0xb9, 0xec, 0x2c, 0x04, 0x3a, 0xe3, 0x13, 0xf8, 0x28, 0xc4, 0xf8, 0x10, 0x94, 0xc4, 0xca,
-	0x52, 0xa1, 0xe0, 0x35, 0xcc, 0xfd, 0x81, 0x02, 0x0a, 0xbb, 0x99, 0xf9, 0xbe, 0x9d, 0xdf, 0x4e,
-	0x3e, 0x6a, 0xf0, 0xa9, 0x50, 0x8e, 0x3f, 0xf4, 0xa4, 0x62, 0xd2, 0x19, 0xb7, 0x1d, 0x35, 0xb1,
-	0x23, 0x09, 0x0a, 0xf4, 0x93, 0x58, 0xb1, 0x33, 0xc5, 0x1e, 0xb7, 0xcd, 0x33, 0x1f, 0x30, 0x04,
-	0x74, 0x42, 0xe4, 0xb1, 0x31, 0x44, 0x9e, 0x3a, 0xcd, 0x6a, 0x2a, 0x3c, 0x27, 0x9d, 0x93, 0x36,
-	0x99, 0x54, 0xe6, 0xc0, 0x21, 0x9d, 0xc7, 0x55, 0x36, 0xbd, 0xd8, 0x85, 0x6e, 0x28, 0x89, 0x5c,
-	0xff, 0x20, 0xf4, 0xb4, 0x87, 0xdc, 0x65, 0x21, 0x8c, 0xd9, 0xbd, 0x18, 0x44, 0x10, 0x08, 0xa5,
-	0x5f, 0xd3, 0x43, 0x88, 0x98, 0xf4, 0x14, 0x48, 0x83, 0xd4, 0x48, 0xe3, 0xa8, 0x6b, 0x7c, 0x7d,
-	0xb6, 0xca, 0x19, 0xee, 0x76, 0x30, 0x90, 0x0c, 0xf1, 0x51, 0xc9, 0x40, 0x70, 0x77, 0xeb, 0xd4,
-	0x75, 0x9a, 0x1f, 0x02, 0x2a, 0xe3, 0x20, 0x7e, 0xe1, 0x26, 0xb5, 0x7e, 0x49, 0x0b, 0xbe, 0x37,
-	0x42, 0x66, 0xe4, 0x6a, 0xa4, 0x51, 0xea, 0x54, 0xec, 0x9d, 0x4b, 0xed, 0xbb, 0x58, 0x75, 0x53,
-	0x93, 0x5e, 0xa1, 0x45, 0xc9, 0x3c, 0x04, 0x61, 0xe4, 0x93, 0x1d, 0x59, 0x77, 0x73, 0xfc, 0xb6,
-	0x9e, 0x35, 0xb7, 0xa0, 0xfa, 0x39, 0xad, 0xee, 0xfd, 0xd9, 0x65, 0x18, 0x81, 0x40, 0xd6, 0x11,
-	0x34, 0xd7, 0x43, 0xae, 0xbf, 0xd0, 0xd2, 0xce, 0x51, 0xf5, 0x3d, 0xf6, 0xde, 0x12, 0xb3, 0xf9,
-	0xbf, 0x67, 0x03, 0x32, 0x0b, 0xaf, 0xeb, 0x59, 0x93, 0x74, 0x1f, 0xe6, 0xbf, 0x96, 0x36, 0x5f,
-	0x5a, 0x64, 0xb1, 0xb4, 0xc8, 0xcf, 0xd2, 0x22, 0xef, 0x2b, 0x4b, 0x5b, 0xac, 0x2c, 0xed, 0x7b,
-	0x65, 0x69, 0x4f, 0x2d, 0x1e, 0xa8, 0xe1, 0xa8, 0x6f, 0xfb, 0x10, 0x3a, 0x9c, 0x09, 0x86, 0x01,
-	0xb6, 0x3c, 0xc9, 0x84, 0xe7, 0x24, 0xb9, 0x4c, 0xb6, 0xc9, 0xa8, 0x69, 0xc4, 0xb0, 0x5f, 0x4c,
-	0x52, 0xb9, 0xfa, 0x0b, 0x00, 0x00, 0xff, 0xff, 0xaf, 0x7c, 0x7c, 0xb4, 0x2b, 0x02, 0x00, 0x00,
+	// 459 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x8c, 0x52, 0x3d, 0x6f, 0x13, 0x41,
+	0x10, 0xf5, 0x12, 0x27, 0x98, 0x95, 0x12, 0xc4, 0x2a, 0x84, 0xcb, 0x01, 0x47, 0x74, 0x05, 0x8a,
+	0x2c, 0x7c, 0xa7, 0x38, 0x54, 0x74, 0x18, 0x51, 0x45, 0x69, 0x0e, 0x2a, 0x1a, 0xd8, 0x9c, 0x47,
+	0x6b, 0x4b, 0xbe, 0x9b, 0xd3, 0xce, 0xe6, 0x14, 0x77, 0x88, 0x5f, 0xc0, 0x4f, 0x89, 0x10, 0x35,
+	0x15, 0x45, 0xca, 0x88, 0x8a, 0x0a, 0x81, 0x5d, 0xe4, 0x3f, 0x50, 0xa1, 0xdb, 0xfb, 0x10, 0xd8,
+	0x28, 0x49, 0xb7, 0x33, 0xef, 0xcd, 0xbc, 0x79, 0xb3, 0xc3, 0x1d, 0x35, 0x4d, 0x4d, 0x18, 0x8f,
+	0xa4, 0x36, 0xa0, 0xc3, 0x7c, 0x2f, 0x34, 0x27, 0x41, 0xa6, 0xd1, 0xa0, 0xb8, 0x5d, 0x20, 0x41,
+	0x85, 0x04, 0xf9, 0x9e, 0x7b, 0x2f, 0x46, 0x4a, 0x90, 0xc2, 0x84, 0x54, 0x41, 0x4c, 0x48, 0x95,
+	0x4c, 0x77, 0xbb, 0x04, 0xde, 0xda, 0x28, 0x2c, 0x83, 0x0a, 0xda, 0x54, 0xa8, 0xb0, 0xcc, 0x17,
+	0xaf, 0x2a, 0xfb, 0x70, 0x51, 0xb4, 0x56, 0xb1, 0xb0, 0xff, 0x89, 0xf1, 0x3b, 0x87, 0xa4, 0x22,
+	0x48, 0x30, 0x87, 0x97, 0xe9, 0x30, 0xc3, 0x71, 0x6a, 0xc4, 0x53, 0xde, 0xc1, 0x0c, 0xb4, 0x34,
+	0xa8, 0x1d, 0xb6, 0xc3, 0x76, 0x6f, 0x0d, 0x9c, 0x6f, 0x9f, 0x7b, 0x9b, 0x95, 0xdc, 0xf3, 0xe1,
+	0x50, 0x03, 0xd1, 0x2b, 0xa3, 0xc7, 0xa9, 0x8a, 0x1a, 0xa6, 0x10, 0xbc, 0x3d, 0x42, 0x32, 0xce,
+	0x8d, 0xa2, 0x22, 0xb2, 0x6f, 0xf1, 0x84, 0xaf, 0xc6, 0xf2, 0x98, 0xc0, 0x59, 0xd9, 0x61, 0xbb,
+	0x1b, 0xfd, 0xad, 0x60, 0xc1, 0x69, 0xf0, 0xa2, 0x40, 0xa3, 0x92, 0x24, 0xb6, 0xf8, 0x9a, 0x06,
+	0x49, 0x98, 0x3a, 0x6d, 0xdb, 0xa3, 0x8a, 0x9e, 0xad, 0x7f, 0xb8, 0x38, 0xed, 0x36, 0x42, 0xfe,
+	0x7d, 0xbe, 0xbd, 0x34, 0x73, 0x04, 0x94, 0x61, 0x4a, 0xe0, 0x7f, 0x61, 0x7c, 0xdd, 0xa2, 0xd9,
+	0x44, 0xc6, 0x70, 0x00, 0xd3, 0xc2, 0x8d, 0xcc, 0x32, 0x8d, 0x39, 0x5c, 0xc3, 0x4d, 0xcd, 0x14,
+	0x0f, 0x78, 0x5b, 0xe3, 0x04, 0x4a, 0x37, 0x83, 0xce, 0xef, 0x1f, 0x8f, 0xda, 0x11, 0x4e, 0x20,
+	0xb2, 0x59, 0xd1, 0xe7, 0x37, 0x65, 0x59, 0x68, 0x9d, 0x5d, 0xd6, 0xb2, 0x26, 0x5e, 0xe1, 0xae,
+	0x16, 0xf6, 0xf7, 0xf9, 0xdd, 0x7f, 0xe6, 0xaf, 0x9d, 0x09, 0x97, 0x77, 0x74, 0x99, 0x1d, 0x5a,
+	0x1f, 0x9d, 0xa8, 0x89, 0xfb, 0x5f, 0x19, 0x5f, 0x39, 0x24, 0x25, 0xde, 0xf1, 0x8d, 0x85, 0xbf,
+	0xf4, 0x97, 0x56, 0xbe, 0xb4, 0x3b, 0xb7, 0x7b, 0x35, 0xa7, 0x99, 0xe2, 0x35, 0xe7, 0x7f, 0xed,
+	0xd6, 0xfb, 0x7f, 0x65, 0x8d, 0xbb, 0x8f, 0x2f, 0xc7, 0xeb, 0xae, 0xee, 0xea, 0xfb, 0x8b, 0xd3,
+	0x2e, 0x1b, 0x1c, 0x9c, 0xfd, 0xf2, 0x5a, 0x67, 0x33, 0x8f, 0x9d, 0xcf, 0x3c, 0xf6, 0x73, 0xe6,
+	0xb1, 0x8f, 0x73, 0xaf, 0x75, 0x3e, 0xf7, 0x5a, 0xdf, 0xe7, 0x5e, 0xeb, 0x4d, 0x4f, 0x8d, 0xcd,
+	0xe8, 0xf8, 0x28, 0x88, 0x31, 0x09, 0x15, 0xa4, 0x40, 0x63, 0xea, 0x49, 0x0d, 0xa9, 0x0c, 0xed,
+	0x91, 0x9f, 0x34, 0x67, 0x6e, 0xa6, 0x19, 0xd0, 0xd1, 0x9a, 0x3d, 0xf1, 0xfd, 0x3f, 0x01, 0x00,
+	0x00, 0xff, 0xff, 0x6d, 0x3f, 0x56, 0x11, 0x78, 0x03, 0x00, 0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -153,6 +242,8 @@ const _ = grpc.SupportPackageIsVersion4
 type MsgClient interface {
 	// RemoveEndpoint takes a host off the allow-list, publicly (rule 7.9).
 	RemoveEndpoint(ctx context.Context, in *MsgRemoveEndpoint, opts ...grpc.CallOption) (*MsgRemoveEndpointResponse, error)
+	// ReplaceKey approves a new key for a role. The second approval replaces it, publicly.
+	ReplaceKey(ctx context.Context, in *MsgReplaceKey, opts ...grpc.CallOption) (*MsgReplaceKeyResponse, error)
 }
 
 type msgClient struct {
@@ -172,10 +263,21 @@ func (c *msgClient) RemoveEndpoint(ctx context.Context, in *MsgRemoveEndpoint, o
 	return out, nil
 }
 
+func (c *msgClient) ReplaceKey(ctx context.Context, in *MsgReplaceKey, opts ...grpc.CallOption) (*MsgReplaceKeyResponse, error) {
+	out := new(MsgReplaceKeyResponse)
+	err := c.cc.Invoke(ctx, "/gynt.charter.v1.Msg/ReplaceKey", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // MsgServer is the server API for Msg service.
 type MsgServer interface {
 	// RemoveEndpoint takes a host off the allow-list, publicly (rule 7.9).
 	RemoveEndpoint(context.Context, *MsgRemoveEndpoint) (*MsgRemoveEndpointResponse, error)
+	// ReplaceKey approves a new key for a role. The second approval replaces it, publicly.
+	ReplaceKey(context.Context, *MsgReplaceKey) (*MsgReplaceKeyResponse, error)
 }
 
 // UnimplementedMsgServer can be embedded to have forward compatible implementations.
@@ -184,6 +286,9 @@ type UnimplementedMsgServer struct {
 
 func (*UnimplementedMsgServer) RemoveEndpoint(ctx context.Context, req *MsgRemoveEndpoint) (*MsgRemoveEndpointResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method RemoveEndpoint not implemented")
+}
+func (*UnimplementedMsgServer) ReplaceKey(ctx context.Context, req *MsgReplaceKey) (*MsgReplaceKeyResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method ReplaceKey not implemented")
 }
 
 func RegisterMsgServer(s grpc1.Server, srv MsgServer) {
@@ -208,6 +313,24 @@ func _Msg_RemoveEndpoint_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Msg_ReplaceKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgReplaceKey)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).ReplaceKey(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.charter.v1.Msg/ReplaceKey",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).ReplaceKey(ctx, req.(*MsgReplaceKey))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var Msg_serviceDesc = _Msg_serviceDesc
 var _Msg_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "gynt.charter.v1.Msg",
@@ -216,6 +339,10 @@ var _Msg_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RemoveEndpoint",
 			Handler:    _Msg_RemoveEndpoint_Handler,
+		},
+		{
+			MethodName: "ReplaceKey",
+			Handler:    _Msg_ReplaceKey_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
@@ -294,6 +421,90 @@ func (m *MsgRemoveEndpointResponse) MarshalToSizedBuffer(dAtA []byte) (int, erro
 	return len(dAtA) - i, nil
 }
 
+func (m *MsgReplaceKey) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgReplaceKey) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgReplaceKey) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if len(m.Reason) > 0 {
+		i -= len(m.Reason)
+		copy(dAtA[i:], m.Reason)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Reason)))
+		i--
+		dAtA[i] = 0x22
+	}
+	if len(m.Address) > 0 {
+		i -= len(m.Address)
+		copy(dAtA[i:], m.Address)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Address)))
+		i--
+		dAtA[i] = 0x1a
+	}
+	if len(m.Role) > 0 {
+		i -= len(m.Role)
+		copy(dAtA[i:], m.Role)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Role)))
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Approver) > 0 {
+		i -= len(m.Approver)
+		copy(dAtA[i:], m.Approver)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Approver)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgReplaceKeyResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgReplaceKeyResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgReplaceKeyResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Replaced {
+		i--
+		if m.Replaced {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
 func encodeVarintTx(dAtA []byte, offset int, v uint64) int {
 	offset -= sovTx(v)
 	base := offset
@@ -335,6 +546,43 @@ func (m *MsgRemoveEndpointResponse) Size() (n int) {
 	}
 	var l int
 	_ = l
+	return n
+}
+
+func (m *MsgReplaceKey) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Approver)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = len(m.Role)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = len(m.Address)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = len(m.Reason)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	return n
+}
+
+func (m *MsgReplaceKeyResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Replaced {
+		n += 2
+	}
 	return n
 }
 
@@ -538,6 +786,254 @@ func (m *MsgRemoveEndpointResponse) Unmarshal(dAtA []byte) error {
 			return fmt.Errorf("proto: MsgRemoveEndpointResponse: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgReplaceKey) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgReplaceKey: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgReplaceKey: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Approver", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Approver = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Role", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Role = Role(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Address", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Address = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reason", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Reason = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgReplaceKeyResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgReplaceKeyResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgReplaceKeyResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Replaced", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Replaced = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := skipTx(dAtA[iNdEx:])

@@ -3,6 +3,7 @@ package modkit
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"cosmossdk.io/collections"
 	sdk "github.com/cosmos/cosmos-sdk/types"
@@ -93,7 +94,7 @@ func Bounded(request *query.PageRequest) *query.PageRequest {
 // Status gives a query's error the gRPC code NotFound if it is one of the given kind.
 func Status(err, notFound error) error {
 	if errors.Is(err, notFound) {
-		return status.Error(codes.NotFound, err.Error())
+		return status.Error(codes.NotFound, strings.TrimSuffix(err.Error(), ": "+notFound.Error()))
 	}
 	return err
 }

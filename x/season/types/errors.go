@@ -7,4 +7,5 @@ var (
 	ErrWrongClock = errorsmod.Register(ModuleName, 2, "the season runs on the other clock")
 	ErrWrongTick  = errorsmod.Register(ModuleName, 3, "wrong tick")
 	ErrUntrue     = errorsmod.Register(ModuleName, 4, "this chain knows otherwise")
+	ErrOnRecord   = errorsmod.Register(ModuleName, 5, "something else is on record under that reference")
 )

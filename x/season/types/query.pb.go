@@ -6,6 +6,7 @@ package types
 import (
 	context "context"
 	fmt "fmt"
+	query "github.com/cosmos/cosmos-sdk/types/query"
 	_ "github.com/cosmos/gogoproto/gogoproto"
 	grpc1 "github.com/cosmos/gogoproto/grpc"
 	proto "github.com/cosmos/gogoproto/proto"
@@ -248,6 +249,81 @@ func (m *QueryClaimsResponse) XXX_DiscardUnknown() {
 
 var xxx_messageInfo_QueryClaimsResponse proto.InternalMessageInfo
 
+type QueryDisputesRequest struct {
+	Pagination *query.PageRequest `protobuf:"bytes,1,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryDisputesRequest) Reset()         { *m = QueryDisputesRequest{} }
+func (m *QueryDisputesRequest) String() string { return proto.CompactTextString(m) }
+func (*QueryDisputesRequest) ProtoMessage()    {}
+func (*QueryDisputesRequest) Descriptor() ([]byte, []int) {
+	return fileDescriptor_d60b3fc49502e3a7, []int{6}
+}
+func (m *QueryDisputesRequest) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryDisputesRequest) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryDisputesRequest.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryDisputesRequest) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryDisputesRequest.Merge(m, src)
+}
+func (m *QueryDisputesRequest) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryDisputesRequest) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryDisputesRequest.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryDisputesRequest proto.InternalMessageInfo
+
+type QueryDisputesResponse struct {
+	Disputes   []Dispute           `protobuf:"bytes,1,rep,name=disputes,proto3" json:"disputes"`
+	Pagination *query.PageResponse `protobuf:"bytes,2,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryDisputesResponse) Reset()         { *m = QueryDisputesResponse{} }
+func (m *QueryDisputesResponse) String() string { return proto.CompactTextString(m) }
+func (*QueryDisputesResponse) ProtoMessage()    {}
+func (*QueryDisputesResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_d60b3fc49502e3a7, []int{7}
+}
+func (m *QueryDisputesResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryDisputesResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryDisputesResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryDisputesResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryDisputesResponse.Merge(m, src)
+}
+func (m *QueryDisputesResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryDisputesResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryDisputesResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryDisputesResponse proto.InternalMessageInfo
+
 func init() {
 	proto.RegisterType((*QueryStandingRequest)(nil), "gynt.season.v1.QueryStandingRequest")
 	proto.RegisterType((*QueryStandingResponse)(nil), "gynt.season.v1.QueryStandingResponse")
@@ -255,37 +331,47 @@ func init() {
 	proto.RegisterType((*QuerySnapshotResponse)(nil), "gynt.season.v1.QuerySnapshotResponse")
 	proto.RegisterType((*QueryClaimsRequest)(nil), "gynt.season.v1.QueryClaimsRequest")
 	proto.RegisterType((*QueryClaimsResponse)(nil), "gynt.season.v1.QueryClaimsResponse")
+	proto.RegisterType((*QueryDisputesRequest)(nil), "gynt.season.v1.QueryDisputesRequest")
+	proto.RegisterType((*QueryDisputesResponse)(nil), "gynt.season.v1.QueryDisputesResponse")
 }
 
 func init() { proto.RegisterFile("gynt/season/v1/query.proto", fileDescriptor_d60b3fc49502e3a7) }
 
 var fileDescriptor_d60b3fc49502e3a7 = []byte{
-	// 393 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x84, 0x93, 0x31, 0x6f, 0xe2, 0x30,
-	0x00, 0x85, 0x13, 0xee, 0x0e, 0x21, 0x23, 0xdd, 0xe0, 0x03, 0x14, 0xe5, 0x4e, 0x3e, 0x94, 0xb6,
-	0x12, 0x43, 0x1b, 0x0b, 0xd8, 0x3a, 0xd2, 0x8d, 0xad, 0xb0, 0x75, 0x33, 0xd4, 0x32, 0x91, 0xc0,
-	0x0e, 0xd8, 0xa0, 0x66, 0xed, 0x2f, 0xa8, 0xd4, 0x3f, 0xc5, 0x88, 0xd4, 0xa5, 0x53, 0xd5, 0x42,
-	0x7f, 0x40, 0x7f, 0x42, 0x15, 0xc7, 0xa1, 0x4d, 0x0a, 0x74, 0x83, 0xf7, 0x9e, 0xdf, 0x67, 0x3f,
-	0x04, 0x70, 0x59, 0xc4, 0x15, 0x96, 0x94, 0x48, 0xc1, 0xf1, 0xa2, 0x89, 0xa7, 0x73, 0x3a, 0x8b,
-	0xfc, 0x70, 0x26, 0x94, 0x80, 0xbf, 0x63, 0xcf, 0x4f, 0x3c, 0x7f, 0xd1, 0x74, 0x2b, 0x4c, 0x30,
-	0xa1, 0x2d, 0x1c, 0x7f, 0x4a, 0x52, 0xee, 0x3f, 0x26, 0x04, 0x1b, 0x53, 0x4c, 0xc2, 0x00, 0x13,
-	0xce, 0x85, 0x22, 0x2a, 0x10, 0x5c, 0x1a, 0xf7, 0x6f, 0xae, 0xdf, 0xb4, 0x69, 0xd3, 0xab, 0x81,
-	0xca, 0x65, 0xcc, 0xeb, 0x2b, 0xc2, 0xaf, 0x03, 0xce, 0x7a, 0x74, 0x3a, 0xa7, 0x52, 0x79, 0x7d,
-	0x50, 0xcd, 0xe9, 0x32, 0x14, 0x5c, 0x52, 0x78, 0x0e, 0x4a, 0xd2, 0x68, 0x8e, 0x5d, 0xb7, 0x1b,
-	0xe5, 0x96, 0xe3, 0x67, 0x2f, 0xe9, 0xa7, 0x67, 0x3a, 0x3f, 0x97, 0x4f, 0xff, 0xad, 0xde, 0x36,
-	0xff, 0x01, 0xe3, 0x24, 0x94, 0x23, 0xa1, 0xbe, 0xc0, 0xb6, 0xfa, 0x27, 0x98, 0xd1, 0xf6, 0xc2,
-	0x8c, 0xbf, 0x85, 0x99, 0xef, 0x5e, 0x05, 0x40, 0x5d, 0x7a, 0x31, 0x26, 0xc1, 0x44, 0xa6, 0xa8,
-	0x2e, 0xf8, 0x93, 0x51, 0x0d, 0xa8, 0x0d, 0x8a, 0x43, 0xad, 0x38, 0x76, 0xfd, 0x47, 0xa3, 0xdc,
-	0xaa, 0xe6, 0x31, 0x3a, 0x6f, 0x18, 0x26, 0xda, 0x7a, 0x2b, 0x80, 0x5f, 0xba, 0x0c, 0x46, 0xa0,
-	0x94, 0x3e, 0x1a, 0x1e, 0xe7, 0x8f, 0xee, 0xda, 0xd7, 0x3d, 0xf9, 0x26, 0x95, 0xdc, 0xcb, 0xab,
-	0xdf, 0x3e, 0xbc, 0xde, 0x17, 0x5c, 0xe8, 0xe0, 0xfc, 0x8f, 0x98, 0xe2, 0x62, 0xb4, 0x79, 0xf2,
-	0x3e, 0x74, 0x76, 0xed, 0x7d, 0xe8, 0xdc, 0xf6, 0x07, 0xd0, 0x29, 0x6e, 0x0a, 0x8a, 0xc9, 0x8c,
-	0xd0, 0xdb, 0x59, 0x99, 0x59, 0xde, 0x3d, 0x3a, 0x98, 0x31, 0x50, 0xa4, 0xa1, 0x0e, 0xac, 0xe5,
-	0xa1, 0xc9, 0xe4, 0x9d, 0xee, 0xf2, 0x05, 0x59, 0xcb, 0x35, 0xb2, 0x57, 0x6b, 0x64, 0x3f, 0xaf,
-	0x91, 0x7d, 0xb7, 0x41, 0xd6, 0x6a, 0x83, 0xac, 0xc7, 0x0d, 0xb2, 0xae, 0x4e, 0x59, 0xa0, 0x46,
-	0xf3, 0x81, 0x3f, 0x14, 0x13, 0xcc, 0x28, 0xa7, 0x32, 0x90, 0x67, 0x64, 0x46, 0x39, 0x49, 0xda,
-	0x6e, 0xd2, 0x3e, 0x15, 0x85, 0x54, 0x0e, 0x8a, 0xfa, 0x1f, 0xd0, 0x7e, 0x0f, 0x00, 0x00, 0xff,
-	0xff, 0x62, 0x40, 0x12, 0x62, 0x80, 0x03, 0x00, 0x00,
+	// 525 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x84, 0x94, 0x3d, 0x6f, 0x13, 0x31,
+	0x18, 0xc7, 0x73, 0x2d, 0x44, 0x91, 0x2b, 0x31, 0x98, 0xb4, 0x44, 0x07, 0x1c, 0xd1, 0xf1, 0x56,
+	0x21, 0xb0, 0x95, 0x74, 0x82, 0xb1, 0x20, 0x90, 0x3a, 0x41, 0xba, 0x31, 0x20, 0x39, 0xa9, 0xe5,
+	0x9e, 0xd4, 0xd8, 0x97, 0xd8, 0x89, 0xc8, 0xca, 0x27, 0x40, 0x62, 0xe4, 0x0b, 0x65, 0xac, 0xc4,
+	0xc2, 0x84, 0x20, 0x61, 0xe3, 0x4b, 0xa0, 0xb3, 0x1f, 0x27, 0x39, 0xb7, 0xd7, 0x6e, 0x97, 0xe7,
+	0xed, 0xf7, 0x7f, 0xfc, 0xfc, 0x15, 0x14, 0x8b, 0x99, 0x34, 0x54, 0x73, 0xa6, 0x95, 0xa4, 0xd3,
+	0x0e, 0x1d, 0x4d, 0xf8, 0x78, 0x46, 0xf2, 0xb1, 0x32, 0x0a, 0xdf, 0x2a, 0x72, 0xc4, 0xe5, 0xc8,
+	0xb4, 0x13, 0x3f, 0x1b, 0x28, 0x3d, 0x54, 0x9a, 0xf6, 0x99, 0xe6, 0xae, 0x90, 0x4e, 0x3b, 0x7d,
+	0x6e, 0x58, 0x87, 0xe6, 0x4c, 0x64, 0x92, 0x99, 0x4c, 0x49, 0xd7, 0x1b, 0x37, 0x85, 0x12, 0xca,
+	0x7e, 0xd2, 0xe2, 0x0b, 0xa2, 0xf7, 0x84, 0x52, 0xe2, 0x8c, 0x53, 0x96, 0x67, 0x94, 0x49, 0xa9,
+	0x8c, 0x6d, 0xd1, 0x90, 0xbd, 0x1f, 0x68, 0x39, 0xc9, 0x74, 0x3e, 0x31, 0xdc, 0xa7, 0xef, 0x06,
+	0x69, 0x10, 0x66, 0x93, 0xe9, 0x1e, 0x6a, 0x7e, 0x28, 0x14, 0x1d, 0x1b, 0x26, 0x4f, 0x32, 0x29,
+	0x7a, 0x7c, 0x34, 0xe1, 0xda, 0xa4, 0xc7, 0x68, 0x37, 0x88, 0xeb, 0x5c, 0x49, 0xcd, 0xf1, 0x2b,
+	0xd4, 0xd0, 0x10, 0x6b, 0x45, 0xed, 0x68, 0x7f, 0xa7, 0xdb, 0x22, 0xe5, 0x7d, 0x89, 0xef, 0x39,
+	0xbc, 0x31, 0xff, 0xf5, 0xa0, 0xd6, 0x5b, 0xd5, 0xaf, 0x61, 0x92, 0xe5, 0xfa, 0x54, 0x99, 0x0b,
+	0xb0, 0x55, 0x7c, 0x03, 0x06, 0xb1, 0x4a, 0x18, 0xe4, 0x57, 0x30, 0xf8, 0x9d, 0x36, 0x11, 0xb6,
+	0x43, 0x5f, 0x9f, 0xb1, 0x6c, 0xa8, 0x3d, 0xea, 0x08, 0xdd, 0x2e, 0x45, 0x01, 0x74, 0x80, 0xea,
+	0x03, 0x1b, 0x69, 0x45, 0xed, 0xed, 0xfd, 0x9d, 0xee, 0x6e, 0x88, 0xb1, 0xf5, 0xc0, 0x80, 0xd2,
+	0xf4, 0x13, 0xac, 0xf3, 0x06, 0xde, 0x1b, 0x18, 0xf8, 0x2d, 0x42, 0xeb, 0xbb, 0x82, 0xee, 0x27,
+	0xc4, 0x99, 0x80, 0x14, 0x26, 0x20, 0xce, 0x2d, 0x60, 0x02, 0xf2, 0x9e, 0x09, 0x0e, 0xbd, 0xbd,
+	0x8d, 0xce, 0xf4, 0x7b, 0x04, 0xef, 0xb2, 0x06, 0x80, 0xdc, 0x97, 0xa8, 0xe1, 0x8f, 0x0c, 0x82,
+	0xef, 0x84, 0x82, 0xa1, 0xc7, 0x3f, 0x8b, 0x2f, 0xc7, 0xef, 0x4a, 0xe2, 0xb6, 0xac, 0xb8, 0xa7,
+	0xd7, 0x8a, 0x73, 0xdc, 0x4d, 0x75, 0xdd, 0x7f, 0xdb, 0xe8, 0xa6, 0x55, 0x87, 0x67, 0xa8, 0xe1,
+	0x4f, 0x8e, 0x1f, 0x85, 0x3a, 0x2e, 0x73, 0x57, 0xfc, 0xf8, 0x9a, 0x2a, 0x87, 0x4b, 0xdb, 0x5f,
+	0x7e, 0xfc, 0xfd, 0xb6, 0x15, 0xe3, 0x16, 0x0d, 0x2d, 0xec, 0x71, 0x05, 0x1a, 0x0e, 0x5e, 0x85,
+	0x2e, 0x7b, 0xad, 0x0a, 0x1d, 0x38, 0xef, 0x0a, 0xb4, 0xc7, 0x8d, 0x50, 0xdd, 0x99, 0x08, 0xa7,
+	0x97, 0x8e, 0x2c, 0xf9, 0x2e, 0x7e, 0x78, 0x65, 0x0d, 0x40, 0x13, 0x0b, 0x6d, 0xe1, 0xbd, 0x10,
+	0xea, 0x0c, 0x57, 0x6c, 0xeb, 0xad, 0x50, 0xb1, 0x6d, 0x60, 0xc5, 0x8a, 0x6d, 0x43, 0x3f, 0x55,
+	0x6f, 0xeb, 0x6d, 0x73, 0x78, 0x34, 0xff, 0x93, 0xd4, 0xe6, 0x8b, 0x24, 0x3a, 0x5f, 0x24, 0xd1,
+	0xef, 0x45, 0x12, 0x7d, 0x5d, 0x26, 0xb5, 0xf3, 0x65, 0x52, 0xfb, 0xb9, 0x4c, 0x6a, 0x1f, 0x9f,
+	0x8b, 0xcc, 0x9c, 0x4e, 0xfa, 0x64, 0xa0, 0x86, 0x54, 0x70, 0xc9, 0x75, 0xa6, 0x5f, 0xb0, 0x31,
+	0x97, 0xcc, 0xcd, 0xfb, 0xec, 0x27, 0x9a, 0x59, 0xce, 0x75, 0xbf, 0x6e, 0xff, 0x7a, 0x0e, 0xfe,
+	0x07, 0x00, 0x00, 0xff, 0xff, 0xf7, 0x56, 0x5c, 0xe1, 0x44, 0x05, 0x00, 0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -306,6 +392,8 @@ type QueryClient interface {
 	Snapshot(ctx context.Context, in *QuerySnapshotRequest, opts ...grpc.CallOption) (*QuerySnapshotResponse, error)
 	// Claims returns the house's best claims to each title.
 	Claims(ctx context.Context, in *QueryClaimsRequest, opts ...grpc.CallOption) (*QueryClaimsResponse, error)
+	// Disputes lists every dispute, by reference.
+	Disputes(ctx context.Context, in *QueryDisputesRequest, opts ...grpc.CallOption) (*QueryDisputesResponse, error)
 }
 
 type queryClient struct {
@@ -343,6 +431,15 @@ func (c *queryClient) Claims(ctx context.Context, in *QueryClaimsRequest, opts .
 	return out, nil
 }
 
+func (c *queryClient) Disputes(ctx context.Context, in *QueryDisputesRequest, opts ...grpc.CallOption) (*QueryDisputesResponse, error) {
+	out := new(QueryDisputesResponse)
+	err := c.cc.Invoke(ctx, "/gynt.season.v1.Query/Disputes", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // QueryServer is the server API for Query service.
 type QueryServer interface {
 	// Standing returns the house's line on the scoreboard.
@@ -351,6 +448,8 @@ type QueryServer interface {
 	Snapshot(context.Context, *QuerySnapshotRequest) (*QuerySnapshotResponse, error)
 	// Claims returns the house's best claims to each title.
 	Claims(context.Context, *QueryClaimsRequest) (*QueryClaimsResponse, error)
+	// Disputes lists every dispute, by reference.
+	Disputes(context.Context, *QueryDisputesRequest) (*QueryDisputesResponse, error)
 }
 
 // UnimplementedQueryServer can be embedded to have forward compatible implementations.
@@ -365,6 +464,9 @@ func (*UnimplementedQueryServer) Snapshot(ctx context.Context, req *QuerySnapsho
 }
 func (*UnimplementedQueryServer) Claims(ctx context.Context, req *QueryClaimsRequest) (*QueryClaimsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Claims not implemented")
+}
+func (*UnimplementedQueryServer) Disputes(ctx context.Context, req *QueryDisputesRequest) (*QueryDisputesResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Disputes not implemented")
 }
 
 func RegisterQueryServer(s grpc1.Server, srv QueryServer) {
@@ -425,6 +527,24 @@ func _Query_Claims_Handler(srv interface{}, ctx context.Context, dec func(interf
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Query_Disputes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(QueryDisputesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueryServer).Disputes(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.season.v1.Query/Disputes",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueryServer).Disputes(ctx, req.(*QueryDisputesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var Query_serviceDesc = _Query_serviceDesc
 var _Query_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "gynt.season.v1.Query",
@@ -441,6 +561,10 @@ var _Query_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Claims",
 			Handler:    _Query_Claims_Handler,
+		},
+		{
+			MethodName: "Disputes",
+			Handler:    _Query_Disputes_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
@@ -619,6 +743,90 @@ func (m *QueryClaimsResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *QueryDisputesRequest) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryDisputesRequest) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryDisputesRequest) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryDisputesResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryDisputesResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryDisputesResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Disputes) > 0 {
+		for iNdEx := len(m.Disputes) - 1; iNdEx >= 0; iNdEx-- {
+			{
+				size, err := m.Disputes[iNdEx].MarshalToSizedBuffer(dAtA[:i])
+				if err != nil {
+					return 0, err
+				}
+				i -= size
+				i = encodeVarintQuery(dAtA, i, uint64(size))
+			}
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
 func encodeVarintQuery(dAtA []byte, offset int, v uint64) int {
 	offset -= sovQuery(v)
 	base := offset
@@ -690,6 +898,38 @@ func (m *QueryClaimsResponse) Size() (n int) {
 			l = e.Size()
 			n += 1 + l + sovQuery(uint64(l))
 		}
+	}
+	return n
+}
+
+func (m *QueryDisputesRequest) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryDisputesResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if len(m.Disputes) > 0 {
+		for _, e := range m.Disputes {
+			l = e.Size()
+			n += 1 + l + sovQuery(uint64(l))
+		}
+	}
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
 	}
 	return n
 }
@@ -1076,6 +1316,212 @@ func (m *QueryClaimsResponse) Unmarshal(dAtA []byte) error {
 			}
 			m.Claims = append(m.Claims, Claim{})
 			if err := m.Claims[len(m.Claims)-1].Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryDisputesRequest) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryDisputesRequest: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryDisputesRequest: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageRequest{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryDisputesResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryDisputesResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryDisputesResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Disputes", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Disputes = append(m.Disputes, Dispute{})
+			if err := m.Disputes[len(m.Disputes)-1].Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageResponse{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex

@@ -639,6 +639,241 @@ func (m *MsgEndResponse) XXX_DiscardUnknown() {
 
 var xxx_messageInfo_MsgEndResponse proto.InternalMessageInfo
 
+type MsgDispute struct {
+	Operator string `protobuf:"bytes,1,opt,name=operator,proto3" json:"operator,omitempty"`
+	// The dispute's identity: a house takes each once.
+	Reference string `protobuf:"bytes,2,opt,name=reference,proto3" json:"reference,omitempty"`
+	Matter    Matter `protobuf:"varint,3,opt,name=matter,proto3,enum=gynt.season.v1.Matter" json:"matter,omitempty"`
+	// The receipt, or the kill switch's entry in the public log. Otherwise zero.
+	Record uint64 `protobuf:"varint,4,opt,name=record,proto3" json:"record,omitempty"`
+	Claim  string `protobuf:"bytes,5,opt,name=claim,proto3" json:"claim,omitempty"`
+}
+
+func (m *MsgDispute) Reset()         { *m = MsgDispute{} }
+func (m *MsgDispute) String() string { return proto.CompactTextString(m) }
+func (*MsgDispute) ProtoMessage()    {}
+func (*MsgDispute) Descriptor() ([]byte, []int) {
+	return fileDescriptor_c5a5f01592de5e8e, []int{16}
+}
+func (m *MsgDispute) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgDispute) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgDispute.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgDispute) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgDispute.Merge(m, src)
+}
+func (m *MsgDispute) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgDispute) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgDispute.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgDispute proto.InternalMessageInfo
+
+type MsgDisputeResponse struct {
+}
+
+func (m *MsgDisputeResponse) Reset()         { *m = MsgDisputeResponse{} }
+func (m *MsgDisputeResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgDisputeResponse) ProtoMessage()    {}
+func (*MsgDisputeResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_c5a5f01592de5e8e, []int{17}
+}
+func (m *MsgDisputeResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgDisputeResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgDisputeResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgDisputeResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgDisputeResponse.Merge(m, src)
+}
+func (m *MsgDisputeResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgDisputeResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgDisputeResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgDisputeResponse proto.InternalMessageInfo
+
+type MsgResolve struct {
+	Operator  string `protobuf:"bytes,1,opt,name=operator,proto3" json:"operator,omitempty"`
+	Reference string `protobuf:"bytes,2,opt,name=reference,proto3" json:"reference,omitempty"`
+	Ruling    Ruling `protobuf:"varint,3,opt,name=ruling,proto3,enum=gynt.season.v1.Ruling" json:"ruling,omitempty"`
+	Reason    string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+}
+
+func (m *MsgResolve) Reset()         { *m = MsgResolve{} }
+func (m *MsgResolve) String() string { return proto.CompactTextString(m) }
+func (*MsgResolve) ProtoMessage()    {}
+func (*MsgResolve) Descriptor() ([]byte, []int) {
+	return fileDescriptor_c5a5f01592de5e8e, []int{18}
+}
+func (m *MsgResolve) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgResolve) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgResolve.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgResolve) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgResolve.Merge(m, src)
+}
+func (m *MsgResolve) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgResolve) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgResolve.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgResolve proto.InternalMessageInfo
+
+type MsgResolveResponse struct {
+}
+
+func (m *MsgResolveResponse) Reset()         { *m = MsgResolveResponse{} }
+func (m *MsgResolveResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgResolveResponse) ProtoMessage()    {}
+func (*MsgResolveResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_c5a5f01592de5e8e, []int{19}
+}
+func (m *MsgResolveResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgResolveResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgResolveResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgResolveResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgResolveResponse.Merge(m, src)
+}
+func (m *MsgResolveResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgResolveResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgResolveResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgResolveResponse proto.InternalMessageInfo
+
+type MsgCorrect struct {
+	Operator string `protobuf:"bytes,1,opt,name=operator,proto3" json:"operator,omitempty"`
+	// The correction's identity: a house takes each once.
+	Reference string `protobuf:"bytes,2,opt,name=reference,proto3" json:"reference,omitempty"`
+	// Which figure it was, and where it stood.
+	Figure string `protobuf:"bytes,3,opt,name=figure,proto3" json:"figure,omitempty"`
+	Was    Label  `protobuf:"varint,4,opt,name=was,proto3,enum=gynt.season.v1.Label" json:"was,omitempty"`
+	Is     Label  `protobuf:"varint,5,opt,name=is,proto3,enum=gynt.season.v1.Label" json:"is,omitempty"`
+	Reason string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+}
+
+func (m *MsgCorrect) Reset()         { *m = MsgCorrect{} }
+func (m *MsgCorrect) String() string { return proto.CompactTextString(m) }
+func (*MsgCorrect) ProtoMessage()    {}
+func (*MsgCorrect) Descriptor() ([]byte, []int) {
+	return fileDescriptor_c5a5f01592de5e8e, []int{20}
+}
+func (m *MsgCorrect) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgCorrect) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgCorrect.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgCorrect) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgCorrect.Merge(m, src)
+}
+func (m *MsgCorrect) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgCorrect) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgCorrect.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgCorrect proto.InternalMessageInfo
+
+type MsgCorrectResponse struct {
+}
+
+func (m *MsgCorrectResponse) Reset()         { *m = MsgCorrectResponse{} }
+func (m *MsgCorrectResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgCorrectResponse) ProtoMessage()    {}
+func (*MsgCorrectResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_c5a5f01592de5e8e, []int{21}
+}
+func (m *MsgCorrectResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgCorrectResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgCorrectResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgCorrectResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgCorrectResponse.Merge(m, src)
+}
+func (m *MsgCorrectResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgCorrectResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgCorrectResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgCorrectResponse proto.InternalMessageInfo
+
 func init() {
 	proto.RegisterType((*MsgTick)(nil), "gynt.season.v1.MsgTick")
 	proto.RegisterType((*MsgTickResponse)(nil), "gynt.season.v1.MsgTickResponse")
@@ -656,62 +891,82 @@ func init() {
 	proto.RegisterType((*MsgStopResponse)(nil), "gynt.season.v1.MsgStopResponse")
 	proto.RegisterType((*MsgEnd)(nil), "gynt.season.v1.MsgEnd")
 	proto.RegisterType((*MsgEndResponse)(nil), "gynt.season.v1.MsgEndResponse")
+	proto.RegisterType((*MsgDispute)(nil), "gynt.season.v1.MsgDispute")
+	proto.RegisterType((*MsgDisputeResponse)(nil), "gynt.season.v1.MsgDisputeResponse")
+	proto.RegisterType((*MsgResolve)(nil), "gynt.season.v1.MsgResolve")
+	proto.RegisterType((*MsgResolveResponse)(nil), "gynt.season.v1.MsgResolveResponse")
+	proto.RegisterType((*MsgCorrect)(nil), "gynt.season.v1.MsgCorrect")
+	proto.RegisterType((*MsgCorrectResponse)(nil), "gynt.season.v1.MsgCorrectResponse")
 }
 
 func init() { proto.RegisterFile("gynt/season/v1/tx.proto", fileDescriptor_c5a5f01592de5e8e) }
 
 var fileDescriptor_c5a5f01592de5e8e = []byte{
-	// 792 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0xcc, 0x56, 0x4f, 0x4f, 0x33, 0x45,
-	0x1c, 0xee, 0xd2, 0xed, 0x42, 0xa7, 0x8a, 0xbe, 0xfb, 0x62, 0x29, 0xeb, 0xeb, 0xf6, 0x2d, 0x7a,
-	0x78, 0xf3, 0x06, 0x76, 0x2d, 0x7a, 0x30, 0x24, 0x26, 0x50, 0x29, 0xc1, 0x3f, 0x8d, 0xc9, 0xa2,
-	0x17, 0x2f, 0x64, 0xbb, 0x3b, 0x0c, 0x1b, 0xe8, 0x4c, 0xb3, 0x33, 0x34, 0xd4, 0x93, 0x31, 0x7e,
-	0x00, 0x0f, 0x7e, 0x10, 0x0e, 0x26, 0x1e, 0xbc, 0x78, 0xe4, 0x48, 0x3c, 0x79, 0x6a, 0x04, 0x0e,
-	0x7c, 0x07, 0x4e, 0x66, 0xfe, 0x74, 0xda, 0xc6, 0x6d, 0x91, 0x9e, 0xbc, 0xed, 0xcc, 0xf3, 0xf4,
-	0x99, 0xe7, 0xf9, 0xcd, 0xcc, 0xaf, 0x03, 0x56, 0x51, 0x1f, 0x33, 0x9f, 0xc2, 0x90, 0x12, 0xec,
-	0xf7, 0xea, 0x3e, 0xbb, 0xf0, 0xba, 0x29, 0x61, 0xc4, 0x5e, 0xe6, 0x80, 0x27, 0x01, 0xaf, 0x57,
-	0x77, 0x56, 0x23, 0x42, 0x3b, 0x84, 0xfa, 0x1d, 0x8a, 0x38, 0xaf, 0x43, 0x91, 0x24, 0x3a, 0x6b,
-	0x12, 0x38, 0x12, 0x23, 0x5f, 0x0e, 0x14, 0xb4, 0x82, 0x08, 0x22, 0x72, 0x9e, 0x7f, 0xa9, 0xd9,
-	0xf7, 0xc4, 0x92, 0xd1, 0x49, 0x98, 0x32, 0x98, 0x72, 0x2d, 0xf5, 0xa9, 0xe0, 0x9a, 0x80, 0x49,
-	0x9b, 0xb2, 0x30, 0x3a, 0x83, 0x94, 0x13, 0xf4, 0x40, 0x52, 0xd6, 0x8f, 0xc1, 0x62, 0x8b, 0xa2,
-	0x6f, 0x92, 0xe8, 0xd4, 0xfe, 0x10, 0x58, 0xe9, 0x39, 0xc6, 0x30, 0xad, 0x18, 0x2f, 0x8d, 0x57,
-	0xc5, 0x46, 0xe5, 0xcf, 0x5f, 0x37, 0x57, 0x94, 0x89, 0xdd, 0x38, 0x4e, 0x21, 0xa5, 0x87, 0x2c,
-	0x4d, 0x30, 0x0a, 0x14, 0xcf, 0x7e, 0x01, 0x4c, 0x96, 0x44, 0xa7, 0x95, 0x85, 0x97, 0xc6, 0x2b,
-	0xb3, 0xb1, 0xf4, 0x30, 0xa8, 0x9a, 0x5c, 0x29, 0x10, 0xb3, 0xdb, 0xa5, 0x1f, 0xef, 0x2f, 0x5f,
-	0x2b, 0xea, 0xfa, 0x33, 0xf0, 0x96, 0x5a, 0x27, 0x80, 0xb4, 0x4b, 0x30, 0x85, 0xeb, 0x2d, 0xf0,
-	0x46, 0x8b, 0xa2, 0x03, 0x18, 0xa6, 0xac, 0x0d, 0x43, 0xf6, 0xf4, 0xf5, 0x27, 0x57, 0x28, 0x83,
-	0x95, 0x71, 0x39, 0xbd, 0xcc, 0x4f, 0x06, 0x28, 0xb6, 0x28, 0xda, 0x65, 0x0c, 0xd2, 0x39, 0x16,
-	0xb1, 0x3f, 0x01, 0x8b, 0x71, 0xd8, 0x3f, 0x82, 0x38, 0x16, 0x39, 0x4b, 0x5b, 0x6b, 0x9e, 0xd8,
-	0xcf, 0x51, 0x25, 0x7b, 0x75, 0x6f, 0x2f, 0xec, 0x37, 0x71, 0xdc, 0x30, 0xaf, 0x06, 0xd5, 0x5c,
-	0x60, 0xc5, 0x62, 0x34, 0x69, 0xef, 0x39, 0x78, 0xa6, 0x5d, 0x68, 0x6f, 0xf7, 0xd2, 0xdb, 0x7e,
-	0x0a, 0xe1, 0xf7, 0xd0, 0xfe, 0x18, 0x2c, 0x91, 0x2e, 0x4c, 0x43, 0x46, 0x1e, 0x77, 0xa7, 0x99,
-	0xf6, 0x06, 0x28, 0xd0, 0x88, 0x74, 0xa1, 0x70, 0xb7, 0xbc, 0x55, 0x96, 0xee, 0x86, 0x07, 0xa1,
-	0x57, 0xf7, 0x0e, 0x39, 0x1a, 0x48, 0x92, 0x5d, 0x03, 0x85, 0x10, 0x41, 0xcc, 0x2a, 0x79, 0xb1,
-	0x67, 0xa5, 0x87, 0x41, 0x75, 0x71, 0x97, 0x4f, 0x7c, 0xbe, 0x17, 0x48, 0x84, 0x0b, 0x46, 0xe1,
-	0x39, 0x85, 0x15, 0x73, 0x8a, 0xe0, 0x67, 0x1c, 0x0d, 0x24, 0xc9, 0x2e, 0x03, 0x2b, 0x15, 0x27,
-	0xbb, 0x52, 0xe0, 0x96, 0x03, 0x35, 0xda, 0x7e, 0x93, 0x87, 0xd7, 0x2e, 0x55, 0x7c, 0x19, 0x54,
-	0xc7, 0xff, 0xdd, 0x00, 0xa5, 0x16, 0x45, 0xdf, 0xe2, 0xe3, 0xff, 0x55, 0x01, 0x46, 0x91, 0xcc,
-	0x59, 0x91, 0xde, 0x01, 0xcf, 0xc7, 0xcc, 0xeb, 0x50, 0xbf, 0x19, 0xe2, 0x4a, 0x7d, 0x99, 0x9c,
-	0x9d, 0xcd, 0x19, 0x48, 0x5b, 0x5c, 0x78, 0x7c, 0x8f, 0xf2, 0x4f, 0xdb, 0xa3, 0x99, 0x81, 0xe4,
-	0x1d, 0xe5, 0xc6, 0x75, 0x98, 0x5f, 0x64, 0x98, 0x43, 0x46, 0xba, 0xf3, 0xef, 0x8e, 0x74, 0xba,
-	0xf0, 0x34, 0xa7, 0xf9, 0xc7, 0x9d, 0x72, 0x57, 0xda, 0xe9, 0x8d, 0x01, 0xac, 0x16, 0x45, 0x4d,
-	0x1c, 0xcf, 0x71, 0xc7, 0x7d, 0x60, 0x41, 0x1c, 0x27, 0x18, 0x29, 0x97, 0xab, 0xff, 0x72, 0xd9,
-	0x14, 0x70, 0xa0, 0x68, 0x76, 0x0d, 0x58, 0x24, 0x4d, 0x50, 0xa2, 0x7c, 0x36, 0x8a, 0x0f, 0x83,
-	0x6a, 0xe1, 0x80, 0xf0, 0x24, 0x0a, 0x98, 0x56, 0xf4, 0x51, 0x41, 0x0a, 0xff, 0xa1, 0x20, 0x93,
-	0x3d, 0xe4, 0x6d, 0xb0, 0x2c, 0x23, 0x0e, 0x53, 0x6f, 0xfd, 0x61, 0x82, 0x7c, 0x8b, 0x22, 0x7b,
-	0x07, 0x88, 0xce, 0x6b, 0x2b, 0xe3, 0xfa, 0xbf, 0xc6, 0x53, 0x4d, 0xd7, 0xa9, 0x4e, 0x01, 0x86,
-	0x4a, 0xf6, 0xd7, 0xa0, 0x38, 0x6a, 0xc5, 0x2f, 0x32, 0xd8, 0x1a, 0x75, 0x3e, 0x98, 0x85, 0x6a,
-	0xc1, 0x7d, 0x60, 0xa9, 0x9e, 0xbb, 0x96, 0xc1, 0x97, 0x90, 0x53, 0x9b, 0x0a, 0x8d, 0xeb, 0xa8,
-	0xfe, 0x98, 0xa5, 0x23, 0xa1, 0x4c, 0x9d, 0xc9, 0x66, 0x63, 0x7f, 0x05, 0x96, 0x74, 0xa3, 0x79,
-	0x37, 0x83, 0x3e, 0x04, 0x9d, 0xf7, 0x67, 0x80, 0x5a, 0x6d, 0x07, 0x98, 0xe2, 0x86, 0x67, 0x15,
-	0x9c, 0x03, 0x99, 0x05, 0x1f, 0xbf, 0x5a, 0x5c, 0x41, 0x5c, 0xab, 0x2c, 0x05, 0x0e, 0x64, 0x2a,
-	0x8c, 0x1f, 0x79, 0xfb, 0x53, 0x90, 0xe7, 0xc7, 0xbd, 0x9c, 0xc1, 0x6b, 0xe2, 0xd8, 0x71, 0xb3,
-	0xe7, 0x87, 0x3f, 0x77, 0x0a, 0x3f, 0xdc, 0x5f, 0xbe, 0x36, 0x1a, 0x5f, 0x5c, 0xdd, 0xb8, 0xb9,
-	0xab, 0x5b, 0xd7, 0xb8, 0xbe, 0x75, 0x8d, 0xbf, 0x6f, 0x5d, 0xe3, 0xe7, 0x3b, 0x37, 0x77, 0x7d,
-	0xe7, 0xe6, 0xfe, 0xba, 0x73, 0x73, 0xdf, 0x6d, 0xa0, 0x84, 0x9d, 0x9c, 0xb7, 0xbd, 0x88, 0x74,
-	0x7c, 0x04, 0x31, 0xa4, 0x09, 0xdd, 0x0c, 0x53, 0x88, 0x43, 0x5f, 0xbc, 0x2d, 0x2e, 0x86, 0xef,
-	0x1d, 0xd6, 0xef, 0x42, 0xda, 0xb6, 0xc4, 0xa3, 0xe2, 0xa3, 0x7f, 0x02, 0x00, 0x00, 0xff, 0xff,
-	0xb1, 0xcc, 0xf7, 0x0e, 0x0b, 0x09, 0x00, 0x00,
+	// 1009 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0xcc, 0x56, 0x4f, 0x6f, 0x1b, 0xc5,
+	0x1b, 0xce, 0xfa, 0xcf, 0x26, 0x7e, 0xf3, 0xfb, 0x05, 0x3a, 0x75, 0x1d, 0x67, 0x09, 0x76, 0x13,
+	0x40, 0x54, 0x55, 0x6b, 0x93, 0xc0, 0x01, 0x55, 0x42, 0x6a, 0xdc, 0xa4, 0x6a, 0xa1, 0x16, 0xd2,
+	0x06, 0x2e, 0x5c, 0xaa, 0xf5, 0xee, 0x64, 0xba, 0xaa, 0xbd, 0x63, 0xcd, 0x8c, 0x4d, 0xc3, 0x09,
+	0x21, 0x3e, 0x00, 0x07, 0xbe, 0x00, 0xdf, 0xa0, 0x07, 0x24, 0x0e, 0x7c, 0x81, 0x5c, 0x90, 0x2a,
+	0x4e, 0x9c, 0x22, 0x9a, 0x1c, 0x72, 0xe4, 0x9e, 0x13, 0x9a, 0x3f, 0x3b, 0xb6, 0xd3, 0x75, 0xd2,
+	0x58, 0xaa, 0xc4, 0xcd, 0xb3, 0xcf, 0xe3, 0x67, 0x9e, 0xe7, 0x9d, 0x79, 0x67, 0x06, 0x96, 0xc9,
+	0x7e, 0x22, 0x9a, 0x1c, 0x07, 0x9c, 0x26, 0xcd, 0xe1, 0x46, 0x53, 0x3c, 0x6b, 0xf4, 0x19, 0x15,
+	0x14, 0x2d, 0x49, 0xa0, 0xa1, 0x81, 0xc6, 0x70, 0xc3, 0x5b, 0x0e, 0x29, 0xef, 0x51, 0xde, 0xec,
+	0x71, 0x22, 0x79, 0x3d, 0x4e, 0x34, 0xd1, 0x5b, 0xd1, 0xc0, 0x63, 0x35, 0x6a, 0xea, 0x81, 0x81,
+	0xca, 0x84, 0x12, 0xaa, 0xbf, 0xcb, 0x5f, 0xe6, 0xeb, 0xbb, 0x6a, 0xca, 0xf0, 0x49, 0xc0, 0x04,
+	0x66, 0x52, 0xcb, 0xfc, 0x34, 0xf0, 0x9a, 0x82, 0x69, 0x87, 0x8b, 0x20, 0xec, 0x62, 0x2e, 0x09,
+	0x76, 0x30, 0xa1, 0x30, 0x32, 0x1d, 0xc5, 0xbc, 0x3f, 0x10, 0x29, 0xbc, 0xbe, 0x07, 0xf3, 0x6d,
+	0x4e, 0xbe, 0x8a, 0xc3, 0xa7, 0xe8, 0x23, 0x70, 0xd9, 0x20, 0x49, 0x30, 0xab, 0x3a, 0xd7, 0x9d,
+	0x1b, 0xa5, 0x56, 0xf5, 0xcf, 0x5f, 0x6f, 0x97, 0x8d, 0xc7, 0xad, 0x28, 0x62, 0x98, 0xf3, 0x5d,
+	0xc1, 0xe2, 0x84, 0xf8, 0x86, 0x87, 0x56, 0xa1, 0x20, 0xe2, 0xf0, 0x69, 0x35, 0x77, 0xdd, 0xb9,
+	0x51, 0x68, 0x2d, 0x9c, 0x1e, 0xd6, 0x0b, 0x52, 0xc9, 0x57, 0x5f, 0xef, 0x2c, 0xfe, 0x70, 0xf2,
+	0xfc, 0xa6, 0xa1, 0xae, 0x5f, 0x81, 0xb7, 0xcc, 0x3c, 0x3e, 0xe6, 0x7d, 0x9a, 0x70, 0xbc, 0xde,
+	0x86, 0xff, 0xb5, 0x39, 0x79, 0x80, 0x03, 0x26, 0x3a, 0x38, 0x10, 0x97, 0x9f, 0x7f, 0x72, 0x86,
+	0x0a, 0x94, 0xc7, 0xe5, 0xec, 0x34, 0x3f, 0x3a, 0x50, 0x6a, 0x73, 0xb2, 0x25, 0x04, 0xe6, 0x33,
+	0x4c, 0x82, 0x3e, 0x85, 0xf9, 0x28, 0xd8, 0x7f, 0x8c, 0x93, 0x48, 0xe5, 0x5c, 0xdc, 0x5c, 0x69,
+	0xa8, 0xe5, 0x1e, 0x15, 0x7a, 0xb8, 0xd1, 0xd8, 0x0e, 0xf6, 0x77, 0x92, 0xa8, 0x55, 0x38, 0x38,
+	0xac, 0xcf, 0xf9, 0x6e, 0xa4, 0x46, 0x93, 0xf6, 0xae, 0xc2, 0x15, 0xeb, 0xc2, 0x7a, 0x3b, 0xd1,
+	0xde, 0xee, 0x33, 0x8c, 0xbf, 0xc3, 0xe8, 0x13, 0x58, 0xa0, 0x7d, 0xcc, 0x02, 0x41, 0x2f, 0x76,
+	0x67, 0x99, 0xe8, 0x16, 0x14, 0x79, 0x48, 0xfb, 0x58, 0xb9, 0x5b, 0xda, 0xac, 0x68, 0x77, 0xe9,
+	0x3e, 0x19, 0x6e, 0x34, 0x76, 0x25, 0xea, 0x6b, 0x12, 0x5a, 0x83, 0x62, 0x40, 0x70, 0x22, 0xaa,
+	0x79, 0xb5, 0x66, 0x8b, 0xa7, 0x87, 0xf5, 0xf9, 0x2d, 0xf9, 0xe1, 0xe1, 0xb6, 0xaf, 0x11, 0x29,
+	0x18, 0x06, 0x03, 0x8e, 0xab, 0x85, 0x29, 0x82, 0xf7, 0x24, 0xea, 0x6b, 0x12, 0xaa, 0x80, 0xcb,
+	0xd4, 0xe6, 0xaa, 0x16, 0xa5, 0x65, 0xdf, 0x8c, 0xee, 0xfc, 0x5f, 0x86, 0xb7, 0x2e, 0x4d, 0x7c,
+	0x1d, 0xd4, 0xc6, 0xff, 0xdd, 0x81, 0xc5, 0x36, 0x27, 0x5f, 0x27, 0x7b, 0xff, 0xa9, 0x02, 0x8c,
+	0x22, 0x15, 0xce, 0x8b, 0x74, 0x0d, 0xae, 0x8e, 0x99, 0xb7, 0xa1, 0x7e, 0x73, 0x54, 0x4b, 0x7d,
+	0x11, 0x77, 0xbb, 0x33, 0x06, 0xb2, 0x16, 0x73, 0x17, 0xaf, 0x51, 0xfe, 0x72, 0x6b, 0x74, 0x6e,
+	0x20, 0xdd, 0xa3, 0xd2, 0xb8, 0x0d, 0xf3, 0xb3, 0x0e, 0xb3, 0x2b, 0x68, 0x7f, 0xf6, 0xd5, 0xd1,
+	0x4e, 0x73, 0x97, 0x73, 0x9a, 0xbf, 0xd8, 0xa9, 0x74, 0x65, 0x9d, 0xbe, 0x74, 0xc0, 0x6d, 0x73,
+	0xb2, 0x93, 0x44, 0x33, 0xf4, 0x78, 0x13, 0x5c, 0x9c, 0x44, 0x71, 0x42, 0x8c, 0xcb, 0xe5, 0x57,
+	0x5c, 0xee, 0x28, 0xd8, 0x37, 0x34, 0xb4, 0x06, 0x2e, 0x65, 0x31, 0x89, 0x8d, 0xcf, 0x56, 0xe9,
+	0xf4, 0xb0, 0x5e, 0x7c, 0x40, 0x65, 0x12, 0x03, 0x4c, 0x2b, 0xfa, 0xa8, 0x20, 0xc5, 0xd7, 0x28,
+	0xc8, 0xe4, 0x19, 0xf2, 0x36, 0x2c, 0xe9, 0x88, 0x36, 0xf5, 0x1f, 0x0e, 0x40, 0x9b, 0x93, 0x6d,
+	0x7d, 0xa8, 0xcf, 0xb8, 0x44, 0xab, 0x50, 0x62, 0x78, 0x0f, 0x33, 0x9c, 0x84, 0x7a, 0x99, 0x4a,
+	0xfe, 0xe8, 0x03, 0x6a, 0x80, 0xdb, 0x0b, 0x84, 0xc0, 0x6c, 0x72, 0xaf, 0xd9, 0xdb, 0xae, 0xd1,
+	0x56, 0xa8, 0x6f, 0x58, 0x3a, 0x77, 0x48, 0x59, 0xa4, 0x72, 0x17, 0x7c, 0x33, 0x42, 0x65, 0x28,
+	0x86, 0xdd, 0x20, 0xee, 0x99, 0x73, 0x42, 0x0f, 0xce, 0x2e, 0x6c, 0x19, 0xd0, 0x28, 0xce, 0x78,
+	0x4b, 0xc9, 0x94, 0x3e, 0xe6, 0xb4, 0x3b, 0x7c, 0x63, 0x29, 0xd9, 0xa0, 0x2b, 0x77, 0xc0, 0x94,
+	0x94, 0xbe, 0x42, 0x7d, 0xc3, 0x7a, 0xdd, 0x96, 0xd2, 0x79, 0x8c, 0x71, 0x9b, 0xe7, 0x1f, 0x9d,
+	0xe7, 0x1e, 0x65, 0x0c, 0x87, 0xe2, 0x8d, 0xe4, 0xa9, 0x80, 0xbb, 0x17, 0x93, 0x01, 0xc3, 0x69,
+	0x23, 0xe9, 0x11, 0xfa, 0x10, 0xf2, 0xdf, 0x06, 0xdc, 0x1c, 0xed, 0xd7, 0xce, 0x86, 0x7c, 0x14,
+	0x74, 0x70, 0xd7, 0x97, 0x0c, 0xf4, 0x01, 0xe4, 0x62, 0x6e, 0xf6, 0xe8, 0x14, 0x5e, 0x2e, 0xe6,
+	0x63, 0x75, 0x70, 0x2f, 0xae, 0x83, 0x09, 0x9c, 0xd6, 0x61, 0xf3, 0x17, 0x17, 0xf2, 0x6d, 0x4e,
+	0xd0, 0x5d, 0x50, 0xef, 0x06, 0xb4, 0xfc, 0xca, 0xd6, 0xd2, 0x4f, 0x06, 0xaf, 0x3e, 0x05, 0x48,
+	0x95, 0xd0, 0x97, 0x50, 0x1a, 0x3d, 0x24, 0x56, 0x33, 0xd8, 0x16, 0xf5, 0xde, 0x3f, 0x0f, 0xb5,
+	0x82, 0xf7, 0xc1, 0x35, 0x2f, 0x86, 0x95, 0x0c, 0xbe, 0x86, 0xbc, 0xb5, 0xa9, 0xd0, 0xb8, 0x8e,
+	0xb9, 0xdd, 0xb3, 0x74, 0x34, 0x94, 0xa9, 0x33, 0x79, 0x55, 0xa2, 0x47, 0xb0, 0x60, 0xaf, 0xc9,
+	0x77, 0x32, 0xe8, 0x29, 0xe8, 0xbd, 0x77, 0x0e, 0x68, 0xd5, 0xee, 0x42, 0x41, 0xdd, 0x4f, 0x59,
+	0x05, 0x97, 0x40, 0x66, 0xc1, 0xc7, 0x2f, 0x06, 0xa9, 0xa0, 0x2e, 0x85, 0x2c, 0x05, 0x09, 0x64,
+	0x2a, 0x8c, 0x1f, 0xd8, 0xe8, 0x33, 0xc8, 0xcb, 0xc3, 0xba, 0x92, 0xc1, 0xdb, 0x49, 0x22, 0xaf,
+	0x96, 0xfd, 0xdd, 0xfe, 0xfd, 0x21, 0xcc, 0xa7, 0xa7, 0x9e, 0x97, 0x41, 0x35, 0x98, 0xb7, 0x3e,
+	0x1d, 0x1b, 0x97, 0x4a, 0x8f, 0x96, 0x2c, 0x29, 0x83, 0x65, 0x4a, 0x9d, 0xe9, 0x6c, 0x29, 0x95,
+	0x76, 0x75, 0x96, 0x94, 0xc1, 0x32, 0xa5, 0xce, 0x34, 0x87, 0x57, 0xfc, 0xfe, 0xe4, 0xf9, 0x4d,
+	0xa7, 0xf5, 0xf9, 0xc1, 0xcb, 0xda, 0xdc, 0xc1, 0x51, 0xcd, 0x79, 0x71, 0x54, 0x73, 0xfe, 0x3e,
+	0xaa, 0x39, 0x3f, 0x1d, 0xd7, 0xe6, 0x5e, 0x1c, 0xd7, 0xe6, 0xfe, 0x3a, 0xae, 0xcd, 0x7d, 0x73,
+	0x8b, 0xc4, 0xe2, 0xc9, 0xa0, 0xd3, 0x08, 0x69, 0xaf, 0x49, 0x70, 0x82, 0x79, 0xcc, 0x6f, 0x07,
+	0x0c, 0x27, 0x41, 0x53, 0x3d, 0xfb, 0x9f, 0xa5, 0x0f, 0x7f, 0xb1, 0xdf, 0xc7, 0xbc, 0xe3, 0xaa,
+	0x37, 0xff, 0xc7, 0xff, 0x06, 0x00, 0x00, 0xff, 0xff, 0x06, 0x36, 0x06, 0x70, 0xc9, 0x0c, 0x00,
+	0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -742,6 +997,12 @@ type MsgClient interface {
 	Stop(ctx context.Context, in *MsgStop, opts ...grpc.CallOption) (*MsgStopResponse, error)
 	// End carries an early end to this chain (rules 9.4 and 10.3).
 	End(ctx context.Context, in *MsgEnd, opts ...grpc.CallOption) (*MsgEndResponse, error)
+	// Dispute publishes that somebody contests a record (rule 9.3).
+	Dispute(ctx context.Context, in *MsgDispute, opts ...grpc.CallOption) (*MsgDisputeResponse, error)
+	// Resolve publishes a dispute's outcome (rule 9.3). It changes no score.
+	Resolve(ctx context.Context, in *MsgResolve, opts ...grpc.CallOption) (*MsgResolveResponse, error)
+	// Correct publishes that a figure had the wrong label (rule 7.4).
+	Correct(ctx context.Context, in *MsgCorrect, opts ...grpc.CallOption) (*MsgCorrectResponse, error)
 }
 
 type msgClient struct {
@@ -824,6 +1085,33 @@ func (c *msgClient) End(ctx context.Context, in *MsgEnd, opts ...grpc.CallOption
 	return out, nil
 }
 
+func (c *msgClient) Dispute(ctx context.Context, in *MsgDispute, opts ...grpc.CallOption) (*MsgDisputeResponse, error) {
+	out := new(MsgDisputeResponse)
+	err := c.cc.Invoke(ctx, "/gynt.season.v1.Msg/Dispute", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *msgClient) Resolve(ctx context.Context, in *MsgResolve, opts ...grpc.CallOption) (*MsgResolveResponse, error) {
+	out := new(MsgResolveResponse)
+	err := c.cc.Invoke(ctx, "/gynt.season.v1.Msg/Resolve", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *msgClient) Correct(ctx context.Context, in *MsgCorrect, opts ...grpc.CallOption) (*MsgCorrectResponse, error) {
+	out := new(MsgCorrectResponse)
+	err := c.cc.Invoke(ctx, "/gynt.season.v1.Msg/Correct", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // MsgServer is the server API for Msg service.
 type MsgServer interface {
 	// Tick opens and bills the next tick of a stepped clock.
@@ -842,6 +1130,12 @@ type MsgServer interface {
 	Stop(context.Context, *MsgStop) (*MsgStopResponse, error)
 	// End carries an early end to this chain (rules 9.4 and 10.3).
 	End(context.Context, *MsgEnd) (*MsgEndResponse, error)
+	// Dispute publishes that somebody contests a record (rule 9.3).
+	Dispute(context.Context, *MsgDispute) (*MsgDisputeResponse, error)
+	// Resolve publishes a dispute's outcome (rule 9.3). It changes no score.
+	Resolve(context.Context, *MsgResolve) (*MsgResolveResponse, error)
+	// Correct publishes that a figure had the wrong label (rule 7.4).
+	Correct(context.Context, *MsgCorrect) (*MsgCorrectResponse, error)
 }
 
 // UnimplementedMsgServer can be embedded to have forward compatible implementations.
@@ -871,6 +1165,15 @@ func (*UnimplementedMsgServer) Stop(ctx context.Context, req *MsgStop) (*MsgStop
 }
 func (*UnimplementedMsgServer) End(ctx context.Context, req *MsgEnd) (*MsgEndResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method End not implemented")
+}
+func (*UnimplementedMsgServer) Dispute(ctx context.Context, req *MsgDispute) (*MsgDisputeResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Dispute not implemented")
+}
+func (*UnimplementedMsgServer) Resolve(ctx context.Context, req *MsgResolve) (*MsgResolveResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Resolve not implemented")
+}
+func (*UnimplementedMsgServer) Correct(ctx context.Context, req *MsgCorrect) (*MsgCorrectResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Correct not implemented")
 }
 
 func RegisterMsgServer(s grpc1.Server, srv MsgServer) {
@@ -1021,6 +1324,60 @@ func _Msg_End_Handler(srv interface{}, ctx context.Context, dec func(interface{}
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Msg_Dispute_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgDispute)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).Dispute(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.season.v1.Msg/Dispute",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).Dispute(ctx, req.(*MsgDispute))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Msg_Resolve_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgResolve)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).Resolve(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.season.v1.Msg/Resolve",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).Resolve(ctx, req.(*MsgResolve))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Msg_Correct_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgCorrect)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).Correct(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.season.v1.Msg/Correct",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).Correct(ctx, req.(*MsgCorrect))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var Msg_serviceDesc = _Msg_serviceDesc
 var _Msg_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "gynt.season.v1.Msg",
@@ -1057,6 +1414,18 @@ var _Msg_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "End",
 			Handler:    _Msg_End_Handler,
+		},
+		{
+			MethodName: "Dispute",
+			Handler:    _Msg_Dispute_Handler,
+		},
+		{
+			MethodName: "Resolve",
+			Handler:    _Msg_Resolve_Handler,
+		},
+		{
+			MethodName: "Correct",
+			Handler:    _Msg_Correct_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
@@ -1594,6 +1963,239 @@ func (m *MsgEndResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *MsgDispute) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgDispute) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgDispute) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if len(m.Claim) > 0 {
+		i -= len(m.Claim)
+		copy(dAtA[i:], m.Claim)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Claim)))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Record != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Record))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.Matter != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Matter))
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Reference) > 0 {
+		i -= len(m.Reference)
+		copy(dAtA[i:], m.Reference)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Reference)))
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Operator) > 0 {
+		i -= len(m.Operator)
+		copy(dAtA[i:], m.Operator)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Operator)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgDisputeResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgDisputeResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgDisputeResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgResolve) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgResolve) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgResolve) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if len(m.Reason) > 0 {
+		i -= len(m.Reason)
+		copy(dAtA[i:], m.Reason)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Reason)))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Ruling != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Ruling))
+		i--
+		dAtA[i] = 0x18
+	}
+	if len(m.Reference) > 0 {
+		i -= len(m.Reference)
+		copy(dAtA[i:], m.Reference)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Reference)))
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Operator) > 0 {
+		i -= len(m.Operator)
+		copy(dAtA[i:], m.Operator)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Operator)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgResolveResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgResolveResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgResolveResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgCorrect) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgCorrect) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgCorrect) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if len(m.Reason) > 0 {
+		i -= len(m.Reason)
+		copy(dAtA[i:], m.Reason)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Reason)))
+		i--
+		dAtA[i] = 0x32
+	}
+	if m.Is != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Is))
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.Was != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Was))
+		i--
+		dAtA[i] = 0x20
+	}
+	if len(m.Figure) > 0 {
+		i -= len(m.Figure)
+		copy(dAtA[i:], m.Figure)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Figure)))
+		i--
+		dAtA[i] = 0x1a
+	}
+	if len(m.Reference) > 0 {
+		i -= len(m.Reference)
+		copy(dAtA[i:], m.Reference)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Reference)))
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Operator) > 0 {
+		i -= len(m.Operator)
+		copy(dAtA[i:], m.Operator)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Operator)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgCorrectResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgCorrectResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgCorrectResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	return len(dAtA) - i, nil
+}
+
 func encodeVarintTx(dAtA []byte, offset int, v uint64) int {
 	offset -= sovTx(v)
 	base := offset
@@ -1832,6 +2434,115 @@ func (m *MsgEnd) Size() (n int) {
 }
 
 func (m *MsgEndResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	return n
+}
+
+func (m *MsgDispute) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Operator)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = len(m.Reference)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.Matter != 0 {
+		n += 1 + sovTx(uint64(m.Matter))
+	}
+	if m.Record != 0 {
+		n += 1 + sovTx(uint64(m.Record))
+	}
+	l = len(m.Claim)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	return n
+}
+
+func (m *MsgDisputeResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	return n
+}
+
+func (m *MsgResolve) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Operator)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = len(m.Reference)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.Ruling != 0 {
+		n += 1 + sovTx(uint64(m.Ruling))
+	}
+	l = len(m.Reason)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	return n
+}
+
+func (m *MsgResolveResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	return n
+}
+
+func (m *MsgCorrect) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Operator)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = len(m.Reference)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = len(m.Figure)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.Was != 0 {
+		n += 1 + sovTx(uint64(m.Was))
+	}
+	if m.Is != 0 {
+		n += 1 + sovTx(uint64(m.Is))
+	}
+	l = len(m.Reason)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	return n
+}
+
+func (m *MsgCorrectResponse) Size() (n int) {
 	if m == nil {
 		return 0
 	}
@@ -3313,6 +4024,721 @@ func (m *MsgEndResponse) Unmarshal(dAtA []byte) error {
 		}
 		if fieldNum <= 0 {
 			return fmt.Errorf("proto: MsgEndResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgDispute) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgDispute: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgDispute: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Operator", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Operator = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reference", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Reference = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Matter", wireType)
+			}
+			m.Matter = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Matter |= Matter(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Record", wireType)
+			}
+			m.Record = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Record |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Claim", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Claim = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgDisputeResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgDisputeResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgDisputeResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgResolve) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgResolve: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgResolve: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Operator", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Operator = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reference", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Reference = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Ruling", wireType)
+			}
+			m.Ruling = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Ruling |= Ruling(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reason", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Reason = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgResolveResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgResolveResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgResolveResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgCorrect) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgCorrect: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgCorrect: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Operator", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Operator = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reference", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Reference = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Figure", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Figure = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Was", wireType)
+			}
+			m.Was = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Was |= Label(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Is", wireType)
+			}
+			m.Is = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Is |= Label(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Reason", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Reason = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgCorrectResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgCorrectResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgCorrectResponse: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
 		default:

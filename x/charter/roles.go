@@ -1,0 +1,72 @@
+package charter
+
+import (
+	"context"
+	"fmt"
+
+	"cosmossdk.io/collections"
+	sdk "github.com/cosmos/cosmos-sdk/types"
+
+	"github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
+)
+
+// Roles returns the keys that hold the roles now.
+func (k *Keeper) Roles(ctx context.Context) (types.Roles, error) { return k.roles.Get(ctx) }
+
+// ReplaceKey is taken even after the end, since refunds and disputes still need their keys.
+func (k msgServer) ReplaceKey(ctx context.Context, msg *types.MsgReplaceKey) (*types.MsgReplaceKeyResponse, error) {
+	roles, err := k.Roles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	by, isRole := roles.Of(msg.Approver)
+	switch {
+	case roles.Address(msg.Role) == msg.Address:
+		return nil, types.ErrDuplicate.Wrapf("%s is the %s", msg.Address, msg.Role)
+	case !isRole || by == msg.Role:
+		return nil, types.ErrWrongRole.Wrapf("only the other roles approve a new key for the %s", msg.Role)
+	case k.accounts.HasAccount(ctx, sdk.MustAccAddressFromBech32(msg.Address)):
+		return nil, types.ErrInvalid.Wrapf("the key %s has been used in this house (rule 3.2)", msg.Address)
+	}
+
+	approvals, err := modkit.Values(ctx, k.approvals)
+	if err != nil {
+		return nil, err
+	}
+	for _, first := range approvals {
+		if first.Role == msg.Role && first.Address == msg.Address && suffice(first.By, by) {
+			return &types.MsgReplaceKeyResponse{Replaced: true}, k.replace(ctx, roles, msg, first.By, by)
+		}
+	}
+	approval := types.Approval{By: by, Role: msg.Role, Address: msg.Address}
+	return &types.MsgReplaceKeyResponse{}, k.approvals.Set(ctx, collections.Join(string(msg.Role), string(by)), approval)
+}
+
+// suffice reports whether two approvals replace a key. One leaked key must not take over another role,
+// and neither must the runner's and the rail's together, which sit on one server. So a person has to agree.
+func suffice(first, second types.Role) bool {
+	person := func(role types.Role) bool { return role == types.Operator || role == types.Cosigner }
+	return first != second && (person(first) || person(second))
+}
+
+func (k *Keeper) replace(ctx context.Context, roles types.Roles, msg *types.MsgReplaceKey, first, second types.Role) error {
+	s, err := k.Season(ctx)
+	if err != nil {
+		return err
+	}
+	if err := k.Enrol(ctx, sdk.MustAccAddressFromBech32(msg.Address)); err != nil {
+		return err
+	}
+	if err := k.roles.Set(ctx, roles.With(msg.Role, msg.Address)); err != nil {
+		return err
+	}
+	// Whatever a leaked key approved goes with it.
+	if err := k.approvals.Clear(ctx, nil); err != nil {
+		return err
+	}
+	return k.Publish(ctx, s, types.LogEntry{
+		Kind: types.LogKindKeyReplaced, Subject: string(msg.Role), Reference: msg.Address,
+		Reason: fmt.Sprintf("%s (approved by the %s and the %s)", msg.Reason, first, second),
+	})
+}
