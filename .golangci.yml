@@ -42,6 +42,10 @@ linters:
             - {pkg: time, desc: the state machine keeps time in ticks}
             - {pkg: math/rand, desc: the state machine is deterministic}
             - {pkg: github.com/genesis-arena/gynt/app, desc: imports point one way}
+        second-opinion:
+          files: ["**/audit/internal/recount/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, google.golang.org/protobuf/encoding/protowire]
         leaves:
           files: ["${base-path}/internal/**"]
           deny:

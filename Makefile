@@ -14,8 +14,9 @@ setup: ## Check for Go, and download the modules
 build: setup ## Build arena and gyntd into build/
 	go build -o build/ ./cmd/arena ./cmd/gyntd
 
-run: build ## Play the simulated exhibition on four chains, or resume it
+run: build ## Play the simulated exhibition on four chains, or resume it, and audit it
 	build/arena run --dir "$(DIR)" $(ARGS)
+	build/arena audit --dir "$(DIR)"
 
 test: setup ## Run every test
 	go test -timeout 20m ./...

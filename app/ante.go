@@ -90,11 +90,11 @@ func soleSigner(tx sdk.Tx) (sdk.AccAddress, error) {
 }
 
 func (d admissionDecorator) quotaOf(ctx sdk.Context, signer sdk.AccAddress) (usage, error) {
-	founding, err := d.charter.Charter(ctx)
+	held, err := d.charter.Roles(ctx)
 	if err != nil {
 		return usage{}, err
 	}
-	if _, isRole := founding.Roles.Of(signer.String()); isRole {
+	if _, isRole := held.Of(signer.String()); isRole {
 		return usage{roleMessages, roleBytes}, nil
 	}
 	_, err = d.agents.Actor(ctx, signer)

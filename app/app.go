@@ -32,6 +32,7 @@ import (
 	"github.com/genesis-arena/gynt/x/score"
 	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 	"github.com/genesis-arena/gynt/x/season"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 	"github.com/genesis-arena/gynt/x/wallet"
 	wallettypes "github.com/genesis-arena/gynt/x/wallet/types"
 )
@@ -74,7 +75,7 @@ func New(logger log.Logger, db dbm.DB, options ...func(*baseapp.BaseApp)) (*App,
 	// Quotas bound a block. The SDK's own proposal handler would count the gas that a
 	// transaction declares, which here is free, and so let one signer crowd out the rest.
 	app.SetPrepareProposal(baseapp.NoOpPrepareProposal())
-	app.SetProcessProposal(baseapp.NoOpProcessProposal())
+	app.SetProcessProposal(processProposal)
 	app.SetDisableBlockGasMeter(true)
 
 	if err := app.load(db); err != nil {
@@ -101,7 +102,7 @@ func (app *App) wireModules(enc Codecs) error {
 	wallets := wallet.NewKeeper(cdc, app.mount(wallettypes.ModuleName), app.charter)
 	app.agents = agents.NewKeeper(cdc, app.mount(agenttypes.ModuleName), app.charter, wallets)
 	scores := score.NewKeeper(cdc, app.mount(scoretypes.ModuleName), app.charter, weather, wallets, app.agents)
-	app.season = season.NewKeeper(app.charter, weather, wallets, app.agents, scores)
+	app.season = season.NewKeeper(cdc, app.mount(seasontypes.ModuleName), app.charter, weather, wallets, app.agents, scores)
 
 	app.modules = module.NewManager(
 		auth.NewAppModule(cdc, app.accounts, nil, nil),

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	sdk "github.com/cosmos/cosmos-sdk/types"
-	"pgregory.net/rapid"
 
 	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -27,7 +26,7 @@ type generator struct {
 	sent  []sdk.Msg
 }
 
-func newGenerator(t *rapid.T, dice chance.Dice) *generator {
+func newGenerator(t testutil.T, dice chance.Dice) *generator {
 	name := chance.Pick(dice, commitment.Houses())
 	house := testutil.NewHouse(t, name, func(terms *testutil.Terms) {
 		terms.Clock.Days, terms.Clock.Mode = 3, chance.Pick(dice, []commitment.Word{commitment.Stepped, commitment.WallClock})
@@ -168,7 +167,7 @@ func (g *generator) cosign(b books) sdk.Msg {
 func (g *generator) rare(b books) sdk.Msg {
 	h := g.house
 	rail, operator := h.Address(chartertypes.Rail), h.Address(chartertypes.Operator)
-	if b.DaysAttested < h.Client.Terms().Clock.DayOf(b.Standing.Clock.Tick) {
+	if clock := b.Standing.Clock; !clock.Ended() && b.DaysAttested < h.Client.Terms().Clock.DayOf(clock.Tick) {
 		return h.Attestation(b.DaysAttested, "$0.50")
 	}
 	return []sdk.Msg{
@@ -178,7 +177,12 @@ func (g *generator) rare(b books) sdk.Msg {
 		&seasontypes.MsgStop{Operator: operator, Cause: chartertypes.CauseProviderOrLaw, Reason: "why"},
 		&chartertypes.MsgRemoveEndpoint{Operator: operator, Host: "example.com", Cause: chartertypes.CauseWallBreach, Reason: "why"},
 		h.Reveal(),
-	}[g.dice.Weighted([]int64{20, 3, 5, 1, 2, 2})]
+		&seasontypes.MsgDispute{Operator: operator, Reference: fmt.Sprint("d", g.dice.Below(2)), Matter: seasontypes.MatterReceipt, Record: 1, Claim: "why"},
+		&seasontypes.MsgResolve{Operator: operator, Reference: fmt.Sprint("d", g.dice.Below(2)), Ruling: seasontypes.RulingUpheld, Reason: "why"},
+		&chartertypes.MsgReplaceKey{
+			Approver: chance.Pick(g.dice, []string{operator, rail}), Role: chartertypes.Judge, Address: h.Key("heir").Address(), Reason: "why",
+		},
+	}[g.dice.Weighted([]int64{20, 3, 5, 1, 2, 2, 3, 3, 6})]
 }
 
 func (g *generator) retry(b books) sdk.Msg {

@@ -1,6 +1,8 @@
 package app
 
 import (
+	"net/http"
+
 	"github.com/cosmos/cosmos-sdk/client"
 	"github.com/cosmos/cosmos-sdk/client/grpc/cmtservice"
 	nodeservice "github.com/cosmos/cosmos-sdk/client/grpc/node"
@@ -10,8 +12,9 @@ import (
 	authtx "github.com/cosmos/cosmos-sdk/x/auth/tx"
 )
 
-// RegisterAPIRoutes serves every gRPC service over REST.
+// RegisterAPIRoutes serves every gRPC service over REST, and the node's health.
 func (app *App) RegisterAPIRoutes(server *api.Server, _ config.APIConfig) {
+	server.Router.Handle("/healthz", health(server.ClientCtx)).Methods(http.MethodGet, http.MethodHead)
 	authtx.RegisterGRPCGatewayRoutes(server.ClientCtx, server.GRPCGatewayRouter)
 	cmtservice.RegisterGRPCGatewayRoutes(server.ClientCtx, server.GRPCGatewayRouter)
 	nodeservice.RegisterGRPCGatewayRoutes(server.ClientCtx, server.GRPCGatewayRouter)

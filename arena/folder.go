@@ -22,6 +22,7 @@ const (
 	journalFile    = "journal.json"
 	endpointsFile  = "endpoints.json"
 	lockFile       = "lock"
+	validatorsDir  = "validators"
 )
 
 const folderFormat = 1
@@ -37,7 +38,8 @@ var (
 type Season struct {
 	Terms *commitment.Commitment
 	// Seed gives a simulated season its keys, its customers and its brains' luck. A live season has none.
-	Seed chance.Seed
+	Seed    chance.Seed
+	Network Network
 }
 
 // Same reports whether two seasons are one.
@@ -57,6 +59,7 @@ type manifest struct {
 	Format     int             `json:"format"`
 	Seed       chance.Seed     `json:"seed,string"`
 	Commitment json.RawMessage `json:"commitment"`
+	Network    Network         `json:"network,omitzero"`
 }
 
 // Open reads which season a folder holds.
@@ -80,10 +83,10 @@ func Open(path string) (*Folder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", file, err)
 	}
-	return &Folder{Season: Season{Terms: terms, Seed: m.Seed}, Path: path}, nil
+	return &Folder{Season: Season{Terms: terms, Seed: m.Seed, Network: m.Network}, Path: path}, nil
 }
 
-// Home returns the node home of a house.
+// Home returns the home that holds a house's roles. Its node is the house's validator if there is only one, and otherwise a full node.
 func (f *Folder) Home(house commitment.House) node.Home { return node.Home(f.file(string(house))) }
 
 // CommitmentFile returns the path of the season's commitment, as YAML.

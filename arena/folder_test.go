@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/internal/chance"
@@ -84,12 +85,15 @@ func TestNoKeyIsSharedBetweenHousesRolesOrSeasons(t *testing.T) {
 			genesis, err := folder.Home(house).Genesis()
 			require.NoError(t, err)
 			identities = append(identities, genesis.ChainID, genesis.Consensus.Validators[0].Address.String())
-			signers := []runner.Signer{{}, {Parent: 1}, {Parent: 1, Turn: 1}}
+			founding, err := app.ReadFounding(genesis)
+			require.NoError(t, err)
 			for _, role := range chartertypes.AllRoles() {
-				signers = append(signers, runner.Signer{Role: role})
+				key, err := folder.Keys(house).Holder(founding.Charter.Roles.Address(role))
+				require.NoError(t, err)
+				identities = append(identities, key.Address())
 			}
-			for _, signer := range signers {
-				key, err := folder.Keys(house).Key(signer)
+			for _, signer := range []runner.Signer{{}, {Parent: 1}, {Parent: 1, Turn: 1}} {
+				key, err := folder.Keys(house).Agent(signer.Parent, signer.Turn)
 				require.NoError(t, err)
 				identities = append(identities, key.Address())
 			}

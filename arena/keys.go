@@ -1,27 +1,26 @@
 package arena
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/cosmos/cosmos-sdk/crypto/hd"
 	"github.com/cosmos/cosmos-sdk/crypto/keyring"
+	"github.com/cosmos/cosmos-sdk/crypto/keys/secp256k1"
 	cryptotypes "github.com/cosmos/cosmos-sdk/crypto/types"
+	sdk "github.com/cosmos/cosmos-sdk/types"
+	sdkerrors "github.com/cosmos/cosmos-sdk/types/errors"
 
 	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/app/node"
 	"github.com/genesis-arena/gynt/internal/atomicfile"
 	"github.com/genesis-arena/gynt/internal/commitment"
-	"github.com/genesis-arena/gynt/internal/draw"
-	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/runner"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
@@ -31,105 +30,151 @@ const (
 	genesisAgentName = "agent-1"
 )
 
-// keys is one house's keys. The roles' are in the home's keyring, where gyntd finds them too.
-// Agents' keys are derived from one secret, so a clone's key cannot be lost in a crash.
-type keys struct {
+// ErrNoKey reports an address whose key the folder does not hold.
+var ErrNoKey = errors.New("does not hold the key")
+
+// Keys is one house's keys, and implements runner.Keys. The roles' are in the home's keyring, where gyntd finds them too.
+// Agents' keys are derived from one secret, so a clone's key cannot be lost in a crash. It is not safe for concurrent use.
+type Keys struct {
 	home        node.Home
 	agentSecret []byte
-	known       map[runner.Signer]client.Key
+	holders     map[string]client.Key
+	agents      map[runner.Signer]client.Key
 }
 
 // Keys returns a house's keys. Each is read when it is first asked for.
-func (f *Folder) Keys(house commitment.House) runner.Keys {
-	return &keys{home: f.Home(house), known: map[runner.Signer]client.Key{}}
+func (f *Folder) Keys(house commitment.House) *Keys {
+	return &Keys{home: f.Home(house), holders: map[string]client.Key{}, agents: map[runner.Signer]client.Key{}}
 }
 
-func (k *keys) Key(signer runner.Signer) (key client.Key, err error) {
-	if key, ok := k.known[signer]; ok {
+// Agent implements runner.Keys.
+func (k *Keys) Agent(parent chartertypes.AgentID, turn uint64) (key client.Key, err error) {
+	signer := runner.Signer{Parent: parent, Turn: turn}
+	if key, ok := k.agents[signer]; ok {
 		return key, nil
 	}
-	if signer.Role != "" {
-		if key, err = k.roleKey(signer.Role); err != nil {
-			return key, fmt.Errorf("the %s's key in %s: %w", signer.Role, k.home, err)
+	if k.agentSecret == nil {
+		if k.agentSecret, err = ReadSecret(filepath.Join(string(k.home), agentSecretFile)); err != nil {
+			return key, err
 		}
-	} else {
-		if k.agentSecret == nil {
-			if k.agentSecret, err = ReadSecret(filepath.Join(string(k.home), agentSecretFile)); err != nil {
-				return key, err
-			}
-		}
-		key = k.agentKey(signer)
 	}
-	k.known[signer] = key
-	return key, nil
+	k.agents[signer] = k.agentKey(parent, turn)
+	return k.agents[signer], nil
 }
 
-func (k *keys) agentKey(signer runner.Signer) client.Key {
+func (k *Keys) agentKey(parent chartertypes.AgentID, turn uint64) client.Key {
 	mac := hmac.New(sha256.New, k.agentSecret)
-	fmt.Fprintf(mac, "gynt-agent/1 parent %d turn %d", signer.Parent, signer.Turn)
+	fmt.Fprintf(mac, "gynt-agent/1 parent %d turn %d", parent, turn)
 	return client.KeyFromSecret(mac.Sum(nil))
 }
 
-func (k *keys) roleKey(role chartertypes.Role) (client.Key, error) {
-	ring, err := k.keyring()
-	if err != nil {
-		return client.Key{}, err
+// Holder implements runner.Keys. It goes by address, so it finds a role's new key as soon as the chain names it.
+func (k *Keys) Holder(address string) (client.Key, error) {
+	if key, ok := k.holders[address]; ok {
+		return key, nil
 	}
-	record, err := ring.Key(string(role))
+	record, err := k.record(address)
 	if err != nil {
 		return client.Key{}, err
 	}
 	if local := record.GetLocal(); local != nil {
 		if private, ok := local.PrivKey.GetCachedValue().(cryptotypes.PrivKey); ok {
-			return client.NewKey(private), nil
+			k.holders[address] = client.NewKey(private)
+			return k.holders[address], nil
 		}
 	}
-	return client.Key{}, errors.New("the keyring does not hold its private half")
+	return client.Key{}, fmt.Errorf("the keyring in %s %w of %s, only its public half", k.home, ErrNoKey, address)
 }
 
-func (k *keys) keyring() (keyring.Keyring, error) {
+// Role returns the key that holds a role in a house now.
+func (k *Keys) Role(ctx context.Context, house *client.Reader, role chartertypes.Role) (client.Key, error) {
+	view, err := house.Latest(ctx)
+	if err != nil {
+		return client.Key{}, err
+	}
+	roles, err := view.Roles(ctx)
+	if err != nil {
+		return client.Key{}, err
+	}
+	key, err := k.Holder(roles.Address(role))
+	if err != nil {
+		return key, fmt.Errorf("the %s: %w", role, err)
+	}
+	return key, nil
+}
+
+// Name returns what the keyring calls the key of an address, or nothing if it has none.
+func (k *Keys) Name(address string) string {
+	record, err := k.record(address)
+	if err != nil {
+		return ""
+	}
+	return record.Name
+}
+
+func (k *Keys) record(address string) (*keyring.Record, error) {
+	ring, ringErr := k.keyring()
+	account, addressErr := sdk.AccAddressFromBech32(address)
+	if err := errors.Join(ringErr, addressErr); err != nil {
+		return nil, err
+	}
+	record, err := ring.KeyByAddress(account)
+	if err != nil {
+		return nil, fmt.Errorf("the keyring in %s %w of %s", k.home, ErrNoKey, address)
+	}
+	return record, nil
+}
+
+// Successor returns the address of a key that can take over a role: rail-2, then rail-3. The key is random
+// even in a simulated season, and is saved first. One that an interrupted replacement left is used again.
+func (k *Keys) Successor(ctx context.Context, view client.View, role chartertypes.Role) (string, error) {
+	ring, err := k.keyring()
+	if err != nil {
+		return "", err
+	}
+	for generation := 2; ; generation++ {
+		name := fmt.Sprintf("%s-%d", role, generation)
+		record, err := ring.Key(name)
+		if errors.Is(err, sdkerrors.ErrKeyNotFound) {
+			key := client.NewKey(secp256k1.GenPrivKey())
+			return key.Address(), add(ring, name, key)
+		}
+		if err != nil {
+			return "", err
+		}
+		address, err := record.GetAddress()
+		if err != nil {
+			return "", err
+		}
+		if _, err := view.Account(ctx, address.String()); errors.Is(err, sdkerrors.ErrKeyNotFound) {
+			return address.String(), nil
+		} else if err != nil {
+			return "", err
+		}
+	}
+}
+
+func (k *Keys) keyring() (keyring.Keyring, error) {
 	return keyring.New(app.AddressPrefix, keyring.BackendTest, string(k.home), nil, app.Encoding().Codec)
 }
 
+func add(ring keyring.Keyring, name string, key client.Key) error {
+	return ring.ImportPrivKeyHex(name, hex.EncodeToString(key.Private().Bytes()), string(hd.Secp256k1Type))
+}
+
 // save writes the agents' secret, and puts the roles and the genesis agent in the keyring.
-func (k *keys) save() error {
+func (k *Keys) save(roles map[string]client.Key) error {
 	ring, err := k.keyring()
 	if err != nil {
 		return err
 	}
-	add := func(name string, key client.Key) error {
-		return ring.ImportPrivKeyHex(name, hex.EncodeToString(key.Private().Bytes()), string(hd.Secp256k1Type))
-	}
-	for _, role := range chartertypes.AllRoles() {
-		if err := add(string(role), k.known[runner.Signer{Role: role}]); err != nil {
+	for name, key := range roles {
+		if err := add(ring, name, key); err != nil {
 			return err
 		}
 	}
-	if err := add(genesisAgentName, k.agentKey(runner.Signer{})); err != nil {
+	if err := add(ring, genesisAgentName, k.agentKey(0, 0)); err != nil {
 		return err
 	}
 	return atomicfile.Write(filepath.Join(string(k.home), agentSecretFile), SecretText(k.agentSecret), atomicfile.Secret)
-}
-
-// SecretText is a secret as its file holds it.
-func SecretText(secret []byte) []byte { return []byte(hex.EncodeToString(secret) + "\n") }
-
-// ReadSecret reads a file of 64 hex digits.
-func ReadSecret(path string) ([]byte, error) {
-	const ample = 1 << 10
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, ample))
-	if err != nil {
-		return nil, err
-	}
-	text, decodeErr := plain.Decode(data)
-	secret, hexErr := hex.DecodeString(strings.TrimSpace(text))
-	if decodeErr != nil || hexErr != nil || len(secret) != draw.SecretSize {
-		return nil, fmt.Errorf("%s is not a secret: expected 64 hex digits", path)
-	}
-	return secret, nil
 }

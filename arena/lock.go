@@ -21,7 +21,7 @@ var ErrRunning = errors.New("is already being played by another process")
 
 // lock takes the folder for this process; the system releases it even after kill -9. While
 // another process has it, lock asks giveUp, if there is one, and returns its error if it has one.
-func (f *Folder) lock(ctx context.Context, giveUp func() error) (unlock func(), err error) {
+func (f *Folder) lock(ctx context.Context, giveUp func() error) (unlock func() error, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, lockWait, fmt.Errorf("%s is held by another process", f.Path))
 	defer cancel()
 
@@ -35,7 +35,7 @@ func (f *Folder) lock(ctx context.Context, giveUp func() error) (unlock func(), 
 			if err := os.Remove(f.file(endpointsFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return nil, errors.Join(err, lock.Close())
 			}
-			return func() { lock.Close() }, nil
+			return lock.Close, nil
 		}
 		if giveUp != nil {
 			if err := giveUp(); err != nil {

@@ -18,9 +18,18 @@ func (f *Folder) Exhibition(clients []*client.Client) (*runner.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	return runner.New(f.houses(clients), brain.BuiltIn{Seed: f.Seed}, world, f.file(journalFile))
+}
+
+// Wall returns a runner that attends the folder's season on the wall clock, with the built-in brains.
+func (f *Folder) Wall(clients []*client.Client) (*runner.Wall, error) {
+	return runner.NewWall(f.houses(clients), brain.BuiltIn{Seed: f.Seed})
+}
+
+func (f *Folder) houses(clients []*client.Client) []runner.House {
 	houses := make([]runner.House, len(clients))
 	for i, c := range clients {
 		houses[i] = runner.House{Client: c, Keys: f.Keys(c.House())}
 	}
-	return runner.New(houses, brain.BuiltIn{Seed: f.Seed}, world, f.file(journalFile))
+	return houses
 }

@@ -107,7 +107,7 @@ func (g *game) play() arena.Scoreboard {
 }
 
 func (g *game) asOperator(house int, message func(operator string) sdk.Msg) {
-	key, err := g.folder.Keys(g.clients[house].House()).Key(runner.Signer{Role: chartertypes.Operator})
+	key, err := g.folder.Keys(g.clients[house].House()).Holder(g.clients[house].Charter().Roles.Operator)
 	require.NoError(g.t, err)
 	_, err = g.clients[house].Do(g.t.Context(), client.NewTx(key, message(key.Address())))
 	require.NoError(g.t, err)

@@ -23,6 +23,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -33,16 +34,24 @@ import (
 type daemon struct {
 	*process
 
-	home, rpc, grpc, rest string
+	home, rpc, grpc, rest, metrics string
 }
 
 func startDaemon(t *testing.T, home string) *daemon {
 	t.Helper()
-	d := &daemon{home: home, rpc: "tcp://" + freeAddress(t), grpc: freeAddress(t), rest: freeAddress(t)}
-	d.process = start(t, "gyntd", "start", "--home", home,
-		"--rpc.laddr", d.rpc, "--grpc.address", d.grpc, "--api.address", "tcp://"+d.rest, "--p2p.laddr", "tcp://"+freeAddress(t))
+	d := launchDaemon(t, home)
 	d.waitFor("starting API server")
 	d.waitFor("committed state")
+	return d
+}
+
+func launchDaemon(t *testing.T, home string, environment ...string) *daemon {
+	t.Helper()
+	d := &daemon{home: home, rpc: "tcp://" + freeAddress(t), grpc: freeAddress(t), rest: freeAddress(t), metrics: freeAddress(t)}
+	d.process = start(t, slices.Concat([]string{"env", "GYNTD_INSTRUMENTATION_PROMETHEUS_LISTEN_ADDR=" + d.metrics}, environment, []string{
+		"gyntd", "start", "--home", home, "--log_format", "json",
+		"--rpc.laddr", d.rpc, "--grpc.address", d.grpc, "--api.address", "tcp://" + d.rest, "--p2p.laddr", "tcp://" + freeAddress(t),
+	})...)
 	return d
 }
 
@@ -126,6 +135,11 @@ func TestGyntdOpensAHomeThatArenaLeft(t *testing.T) {
 		}
 	}
 
+	_, figures := get(t, "http://"+d.metrics+"/metrics")
+	require.Contains(t, figures, fmt.Sprintf(`gynt_agents_alive{house=%q,label="simulated"} %d`, winner.House, winner.Alive))
+	require.Contains(t, figures, "cometbft_consensus_height")
+	require.Regexp(t, `(?m)^\{"level":"info".*"message":"committed state"`, d.output())
+
 	_, err = try(t, "gyntd", "export", "--home", d.home)
 	require.ErrorContains(t, err, "another process has this home open")
 	require.Zero(t, d.stop(syscall.SIGTERM))
@@ -142,6 +156,8 @@ func TestAHouseCanBePlayedByHandWithGyntd(t *testing.T) {
 	run(t, "arena", "season", "init", file, "--dir", dir)
 	d := startDaemon(t, filepath.Join(dir, "hive"))
 	signature, ann := hex.EncodeToString(beacon.Bundled().Signature), testutil.Hash("ann")
+
+	heir := client.KeyFromSecret([]byte("heir")).Address()
 
 	for _, step := range []struct{ from, words, rejection string }{
 		{"operator", "obstacles reveal " + ann + " " + signature, "wrong secret"},
@@ -167,6 +183,12 @@ func TestAHouseCanBePlayedByHandWithGyntd(t *testing.T) {
 		{"operator", "season kill 1 customer_harm faked", ""},
 		{"runner", "season end all_houses_dead everyone", ""},
 		{"operator", "season stop wall_breach late", "the season has ended"},
+		{"operator", "season dispute d1 receipt unfair --record 1", ""},
+		{"operator", "season resolve d1 rejected fair", ""},
+		{"operator", "season correct c1 revenue live simulated mistake", ""},
+		{"cosigner", "charter replace-key operator " + heir + " lost", ""},
+		{"judge", "charter replace-key operator " + heir + " lost", ""},
+		{"operator", "season resolve d1 rejected fair", "is not an agent of this house"},
 	} {
 		if out, err := d.tx(step.from, step.words); step.rejection == "" {
 			require.NoError(t, err)

@@ -2,31 +2,24 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/genesis-arena/gynt/internal/plain"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
-	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
 // plan returns each house's batch. Every tick is saved; an end comes out the same when planned again.
 func (r *Runner) plan(ctx context.Context, states []State) ([]Batch, error) {
-	if i := slices.IndexFunc(states, func(s State) bool { return s.Clock.Phase == chartertypes.PhaseVoid }); i >= 0 {
-		return carry(states, states[i]), nil
+	if i := slices.IndexFunc(states, void); i >= 0 {
+		return each(states, func(s State) bool { return !s.Clock.Closed() }, func(s State) Tx { return carry(states[i], s) }), nil
 	}
 	next := earliest(states)
 	switch {
 	case r.journal.holds(next):
 		return resend(states, next, r.journal.Batches), nil
 	case allDead(states) && slices.ContainsFunc(states, running):
-		return each(states, running, func(s State) Tx {
-			return As(chartertypes.Runner, &seasontypes.MsgEnd{
-				Runner: s.Roles.Runner, Ending: chartertypes.EndingAllHousesDead, Reason: "every house has died",
-			})
-		}), nil
+		return each(states, running, extinction), nil
 	case slices.ContainsFunc(states, func(s State) bool { return s.Clock.Ended() || s.Clock.NextTick() != next }):
 		// Play is over and settling, or a house is behind because another was ticked by hand.
 		batches := each(states, awaits(next), tick)
@@ -45,12 +38,11 @@ func (r *Runner) planTick(ctx context.Context, states []State, next chartertypes
 		return nil, err
 	}
 	for i, state := range states {
-		attestation, attestErr := attest(ctx, states, state)
-		turns, turnsErr := r.turns(ctx, state, r.houses[i].Keys)
-		if err := errors.Join(attestErr, turnsErr); err != nil {
+		decisions, err := turns(ctx, r.brain, state, r.houses[i].Keys)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", state.House, err)
 		}
-		batches[i] = slices.Concat(batches[i], attestation, turns, Batch{tick(state)})
+		batches[i] = slices.Concat(batches[i], attest(states, state), decisions, Batch{tick(state)})
 	}
 	return batches, r.journal.save(next, batches, memory)
 }
@@ -65,33 +57,6 @@ func resend(states []State, next chartertypes.Tick, saved []Batch) []Batch {
 		}
 	}
 	return batches
-}
-
-// carry takes one chain's stop or integrity failure to the others (rule 9.4).
-func carry(states []State, origin State) []Batch {
-	return each(states, func(s State) bool { return !s.Clock.Closed() }, func(s State) Tx {
-		return As(chartertypes.Runner, &seasontypes.MsgEnd{
-			Runner: s.Roles.Runner, Ending: origin.Clock.Ending, Origin: origin.House, Cause: origin.Clock.Cause,
-			Reason: plain.Clip(origin.Clock.Reason, chartertypes.MaxReason),
-		})
-	})
-}
-
-// attest tells a house where all four stood at the end of its first unattested day.
-func attest(ctx context.Context, states []State, to State) (Batch, error) {
-	if to.DaysAttested >= to.Day() {
-		return nil, nil
-	}
-	dayEnd := obstacletypes.DayEnd{Day: to.DaysAttested}
-	for _, state := range states {
-		days, err := state.view.Days(ctx)
-		if err != nil {
-			return nil, err
-		}
-		day := days[dayEnd.Day]
-		dayEnd.Houses = append(dayEnd.Houses, obstacletypes.HouseScore{House: state.House, Counted: day.Counted, Alive: day.Alive})
-	}
-	return Batch{As(chartertypes.Runner, &seasontypes.MsgAttest{Runner: to.Roles.Runner, DayEnd: dayEnd})}, nil
 }
 
 func tick(s State) Tx {
@@ -122,10 +87,4 @@ func earliest(states []State) chartertypes.Tick {
 
 func awaits(next chartertypes.Tick) func(State) bool {
 	return func(s State) bool { return !s.Clock.Closed() && s.Clock.NextTick() == next }
-}
-
-func running(s State) bool { return s.Clock.Phase == chartertypes.PhaseRunning }
-
-func allDead(states []State) bool {
-	return !slices.ContainsFunc(states, func(s State) bool { return s.Standing.Alive > 0 })
 }

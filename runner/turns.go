@@ -14,7 +14,7 @@ import (
 )
 
 // turns asks the brain for each agent that has yet to take the open turn.
-func (r *Runner) turns(ctx context.Context, s State, keys Keys) (Batch, error) {
+func turns(ctx context.Context, mind Brain, s State, keys Keys) (Batch, error) {
 	if !running(s) {
 		return nil, nil
 	}
@@ -25,7 +25,7 @@ func (r *Runner) turns(ctx context.Context, s State, keys Keys) (Batch, error) {
 			continue
 		}
 		signer := signerOf(s, member.Agent)
-		key, err := keys.Key(signer)
+		key, err := keys.Agent(signer.Parent, signer.Turn)
 		if err != nil {
 			return nil, err
 		}
@@ -34,13 +34,13 @@ func (r *Runner) turns(ctx context.Context, s State, keys Keys) (Batch, error) {
 		}
 
 		observation.Self = describe(s, member)
-		answer, err := r.brain.Decide(ctx, observation)
+		answer, err := mind.Decide(ctx, observation)
 		if err != nil {
 			return nil, fmt.Errorf("agent %d: %w", member.Agent.ID, err)
 		}
 		decision := translate(answer)
 		if decision.Action == agenttypes.ActionClone {
-			child, err := keys.Key(Signer{Parent: member.Agent.ID, Turn: s.Turn()})
+			child, err := keys.Agent(member.Agent.ID, s.Turn())
 			if err != nil {
 				return nil, err
 			}

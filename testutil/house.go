@@ -123,8 +123,8 @@ func (h *House) Key(name string) client.Key {
 // KeyOf returns the key of an address that Key has given out.
 func (h *House) KeyOf(address string) client.Key { return h.keys[address] }
 
-// Address returns the address of a role.
-func (h *House) Address(role chartertypes.Role) string { return h.Client.Roles().Address(role) }
+// Address returns the address that a role was founded with.
+func (h *House) Address(role chartertypes.Role) string { return h.Client.Charter().Roles.Address(role) }
 
 // Send sends a role's messages in one transaction, and returns the chain's rejection, if any.
 func (h *House) Send(role chartertypes.Role, msgs ...sdk.Msg) error {

@@ -85,13 +85,16 @@ func (c *Client) offer(ctx context.Context, raw cmttypes.Tx) error {
 				return nil // The unanswered attempt may have used the sequence. The blocks will tell.
 			}
 			return err
-		case strings.Contains(err.Error(), mempool.ErrTxInCache.Error()): // Over RPC only the words survive.
+		case inCache(err):
 			return nil
 		case try == tries || ctx.Err() != nil:
 			return err
 		}
 	}
 }
+
+// inCache reports whether a node has seen a transaction before. Over RPC only the error's words survive.
+func inCache(err error) bool { return strings.Contains(err.Error(), mempool.ErrTxInCache.Error()) }
 
 func (c *Client) account(ctx context.Context, key Key) (*Account, error) {
 	address := key.Address()

@@ -9,6 +9,8 @@ import (
 	abci "github.com/cometbft/cometbft/abci/types"
 	coretypes "github.com/cometbft/cometbft/rpc/core/types"
 	cmttypes "github.com/cometbft/cometbft/types"
+
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
 // sendTimeout bounds one Send, so that a halted chain is reported and not waited on for ever.
@@ -43,7 +45,20 @@ func New(ctx context.Context, node Node) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Reader: reader, node: node, chainID: reader.terms.ChainID(reader.House()), accounts: map[string]*Account{}}, nil
+	return clientOf(node, reader), nil
+}
+
+// Of returns the client of a house whose charter is known. It asks the node nothing, so the node may be down.
+func Of(node Node, charter chartertypes.Charter) (*Client, error) {
+	reader, err := readerOf(node, charter)
+	if err != nil {
+		return nil, err
+	}
+	return clientOf(node, reader), nil
+}
+
+func clientOf(node Node, reader *Reader) *Client {
+	return &Client{Reader: reader, node: node, chainID: reader.terms.ChainID(reader.House()), accounts: map[string]*Account{}}
 }
 
 // Result is what the chain made of a transaction.

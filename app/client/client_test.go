@@ -22,18 +22,25 @@ import (
 // startNode runs a real node for a test house, and returns a client of its RPC on loopback.
 func startNode(t *testing.T) (*testutil.House, client.Node) {
 	t.Helper()
-	house := testutil.NewPendingHouse(t, "hive", func(terms *testutil.Terms) { terms.Start.Capacity = 100 })
+	house, url := startNodeOf(t, "hive")
+	remote, err := client.Remote(url)
+	require.NoError(t, err)
+	return house, remote
+}
+
+func startNodeOf(t *testing.T, name commitment.House) (*testutil.House, string) {
+	t.Helper()
+	house := testutil.NewPendingHouse(t, name, func(terms *testutil.Terms) { terms.Start.Capacity = 100 })
 	home := node.Home(t.TempDir())
-	require.NoError(t, home.Write(house.Genesis, testutil.Identity(), 0))
+	require.NoError(t, home.Init("hive", testutil.Identity(), 0))
+	require.NoError(t, home.Join(house.Genesis, nil))
 	running, err := node.Start(t.Context(), home)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, running.Close()) })
 
 	house.Client = running.Client
 	house.Tick(1)
-	remote, err := client.Remote(running.URL)
-	require.NoError(t, err)
-	return house, remote
+	return house, running.URL
 }
 
 func connect(t *testing.T, n client.Node) *client.Client {

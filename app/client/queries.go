@@ -39,6 +39,12 @@ func orEmpty[R any](response *R) *R {
 	return response
 }
 
+// Roles returns the keys that hold the roles.
+func (v View) Roles(ctx context.Context) (chartertypes.Roles, error) {
+	res, err := chartertypes.NewQueryClient(v).Charter(ctx, &chartertypes.QueryCharterRequest{})
+	return orEmpty(res).Roles, err
+}
+
 // Standing returns the house's line on the scoreboard.
 func (v View) Standing(ctx context.Context) (seasontypes.Standing, error) {
 	res, err := seasontypes.NewQueryClient(v).Standing(ctx, &seasontypes.QueryStandingRequest{})
@@ -67,6 +73,14 @@ func (v View) Log(ctx context.Context) ([]chartertypes.LogEntry, error) {
 	return all(func(page *query.PageRequest) ([]chartertypes.LogEntry, *query.PageResponse, error) {
 		res, err := chartertypes.NewQueryClient(v).Log(ctx, &chartertypes.QueryLogRequest{Pagination: page})
 		return orEmpty(res).Entries, orEmpty(res).Pagination, err
+	})
+}
+
+// Disputes returns every dispute, by reference.
+func (v View) Disputes(ctx context.Context) ([]seasontypes.Dispute, error) {
+	return all(func(page *query.PageRequest) ([]seasontypes.Dispute, *query.PageResponse, error) {
+		res, err := seasontypes.NewQueryClient(v).Disputes(ctx, &seasontypes.QueryDisputesRequest{Pagination: page})
+		return orEmpty(res).Disputes, orEmpty(res).Pagination, err
 	})
 }
 

@@ -6,11 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	cmtbytes "github.com/cometbft/cometbft/libs/bytes"
+	cmtcrypto "github.com/cometbft/cometbft/proto/tendermint/crypto"
 	rpcclient "github.com/cometbft/cometbft/rpc/client"
-	rpchttp "github.com/cometbft/cometbft/rpc/client/http"
 	coretypes "github.com/cometbft/cometbft/rpc/core/types"
 	"github.com/cosmos/gogoproto/proto"
 	"google.golang.org/grpc"
@@ -19,17 +18,10 @@ import (
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
-const remoteTimeout = 30 * time.Second
-
 // Source is the part of CometBFT's RPC client that answers queries.
 type Source interface {
 	ABCIInfo(ctx context.Context) (*coretypes.ResultABCIInfo, error)
 	ABCIQueryWithOptions(ctx context.Context, path string, data cmtbytes.HexBytes, opts rpcclient.ABCIQueryOptions) (*coretypes.ResultABCIQuery, error)
-}
-
-// Remote returns the node whose CometBFT RPC is at a URL. It opens no connection yet.
-func Remote(url string) (Node, error) {
-	return rpchttp.NewWithTimeout(url, "/websocket", uint(remoteTimeout.Seconds()))
 }
 
 // Reader queries one house.
@@ -41,8 +33,7 @@ type Reader struct {
 
 // NewReader asks a node which house of which season it serves.
 func NewReader(ctx context.Context, source Source) (*Reader, error) {
-	r := &Reader{source: source}
-	view, err := r.Latest(ctx)
+	view, err := (&Reader{source: source}).Latest(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -50,18 +41,22 @@ func NewReader(ctx context.Context, source Source) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.charter = res.Charter
-	if r.terms, err = r.charter.Terms(); err != nil {
+	return readerOf(source, res.Charter)
+}
+
+func readerOf(source Source, charter chartertypes.Charter) (*Reader, error) {
+	terms, err := charter.Terms()
+	if err != nil {
 		return nil, err
 	}
-	return r, nil
+	return &Reader{source: source, charter: charter, terms: terms}, nil
 }
 
 // House returns the house's name.
 func (r *Reader) House() chartertypes.House { return r.charter.House }
 
-// Roles returns the addresses of the house's roles.
-func (r *Reader) Roles() chartertypes.Roles { return r.charter.Roles }
+// Charter returns what the house was founded on. A role's key may have been replaced since.
+func (r *Reader) Charter() chartertypes.Charter { return r.charter }
 
 // Terms returns the season's commitment.
 func (r *Reader) Terms() *commitment.Commitment { return r.terms }
@@ -85,6 +80,19 @@ func latestHeight(ctx context.Context, source Source) (int64, error) {
 type View struct {
 	source Source
 	height int64
+}
+
+// Height returns the block after which the view shows the state.
+func (v View) Height() int64 { return v.height }
+
+// Prove returns a key's value in a module's store after an earlier block, with its
+// proof against the app hash in the next header. The value is nil if there is none.
+func (v View) Prove(ctx context.Context, store string, key []byte, height int64) ([]byte, *cmtcrypto.ProofOps, error) {
+	res, err := v.source.ABCIQueryWithOptions(ctx, "/store/"+store+"/key", key, rpcclient.ABCIQueryOptions{Height: height, Prove: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	return res.Response.Value, res.Response.ProofOps, rejection(res.Response.Codespace, res.Response.Code, res.Response.Log)
 }
 
 // Invoke sends a query.

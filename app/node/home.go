@@ -2,23 +2,19 @@
 package node
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
-	"time"
+	"strings"
 
-	"cosmossdk.io/log"
-	"cosmossdk.io/store"
-	pruningtypes "cosmossdk.io/store/pruning/types"
 	cmtconfig "github.com/cometbft/cometbft/config"
 	"github.com/cometbft/cometbft/crypto"
+	cmtjson "github.com/cometbft/cometbft/libs/json"
 	"github.com/cometbft/cometbft/p2p"
 	"github.com/cometbft/cometbft/privval"
-	dbm "github.com/cosmos/cosmos-db"
-	"github.com/cosmos/cosmos-sdk/baseapp"
 	serverconfig "github.com/cosmos/cosmos-sdk/server/config"
 	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
 
@@ -26,16 +22,11 @@ import (
 	"github.com/genesis-arena/gynt/internal/atomicfile"
 )
 
-// The Cosmos SDK's usual ports.
-const (
-	p2pPort  = 26656
-	rpcPort  = 26657
-	grpcPort = 9090
-	restPort = 1317
-)
-
 // ErrInUse reports a home whose database another process has open.
 var ErrInUse = errors.New("another process has this home open")
+
+// ErrAnotherChain reports a home that already has another genesis.
+var ErrAnotherChain = errors.New("the home belongs to another chain, and its genesis is never replaced")
 
 // Home is the path of a node's folder.
 type Home string
@@ -46,98 +37,130 @@ type Identity struct {
 	Peer      crypto.PrivKey
 }
 
-// CometConfig returns CometBFT's settings for a house. Every port is the usual one plus an
-// offset, so that several nodes fit on one machine, and every listener binds loopback.
-func CometConfig(portOffset int) *cmtconfig.Config {
-	cfg := cmtconfig.DefaultConfig()
-	cfg.P2P.ListenAddress = loopback(p2pPort + portOffset)
-	cfg.RPC.ListenAddress = RPCAddress(portOffset)
-	cfg.Consensus.TimeoutCommit = 500 * time.Millisecond
-	// A block carries the time of the commit before it, so the wall clock needs regular empty ones.
-	cfg.Consensus.CreateEmptyBlocks = false
-	cfg.Consensus.CreateEmptyBlocksInterval = time.Second
-	cfg.Mempool.Size = app.MaxBlockMessages
-	return cfg
-}
-
-// AppConfig returns the SDK's settings for a house.
-func AppConfig(portOffset int) *serverconfig.Config {
-	cfg := serverconfig.DefaultConfig()
-	cfg.MinGasPrices = "0uusd"
-	cfg.Pruning = pruningtypes.PruningOptionNothing
-	// On goleveldb every query fails while any store is empty.
-	cfg.AppDBBackend = string(dbm.PebbleDBBackend)
-	cfg.IAVLDisableFastNode = true
-	cfg.GRPC.Address = fmt.Sprintf("127.0.0.1:%d", grpcPort+portOffset)
-	cfg.API.Enable, cfg.API.Address = true, loopback(restPort+portOffset)
-	return cfg
-}
-
-// RPCAddress returns where gyntd serves CometBFT's RPC from a home with this port offset.
-func RPCAddress(portOffset int) string { return loopback(rpcPort + portOffset) }
-
-func loopback(port int) string { return fmt.Sprintf("tcp://127.0.0.1:%d", port) }
-
-// Write fills a new home.
-func (h Home) Write(genesis *genutiltypes.AppGenesis, id Identity, portOffset int) (err error) {
-	// CometBFT and the SDK panic when they cannot write a file.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("writing %s: %v", h, cause)
-		}
-	}()
+// Init gives a home its settings and its keys. It keeps whichever of them exist.
+func (h Home) Init(moniker string, id Identity, portOffset int) (err error) {
+	defer h.recovered(&err)
 	for _, folder := range []string{cmtconfig.DefaultConfigDir, cmtconfig.DefaultDataDir} {
 		if err := os.MkdirAll(h.path(folder), fs.FileMode(cmtconfig.DefaultDirPerm)); err != nil {
 			return err
 		}
 	}
-
 	cfg := CometConfig(portOffset).SetRoot(string(h))
-	cfg.Moniker = genesis.ChainID
-	cmtconfig.WriteConfigFile(h.path(cmtconfig.DefaultConfigDir, "config.toml"), cfg)
-	serverconfig.WriteConfigFile(h.path(cmtconfig.DefaultConfigDir, "app.toml"), AppConfig(portOffset))
-	privval.NewFilePV(id.Validator, cfg.PrivValidatorKeyFile(), cfg.PrivValidatorStateFile()).Save()
+	cfg.Moniker = moniker
+	if file := h.configFile("config.toml"); missing(file) {
+		cmtconfig.WriteConfigFile(file, cfg)
+	}
+	if file := h.configFile("app.toml"); missing(file) {
+		serverconfig.WriteConfigFile(file, AppConfig(portOffset))
+	}
+	// A key without its state file stays so: an empty one could make the validator sign a height twice.
+	if missing(cfg.PrivValidatorKeyFile()) {
+		privval.NewFilePV(id.Validator, cfg.PrivValidatorKeyFile(), cfg.PrivValidatorStateFile()).Save()
+	}
+	if missing(cfg.NodeKeyFile()) {
+		return (&p2p.NodeKey{PrivKey: id.Peer}).SaveAs(cfg.NodeKeyFile())
+	}
+	return nil
+}
 
+// Join makes a home a node of one chain, which it finds through some peers.
+func (h Home) Join(genesis *genutiltypes.AppGenesis, peers []string) (err error) {
+	defer h.recovered(&err)
+	founding, err := app.ReadFounding(genesis)
+	if err != nil {
+		return err
+	}
+	file, err := app.GenesisFile(genesis)
+	if err != nil {
+		return err
+	}
+	if held, err := h.Genesis(); err == nil {
+		if heldFile, err := app.GenesisFile(held); err != nil || !bytes.Equal(heldFile, file) {
+			return fmt.Errorf("%s: %w", h, ErrAnotherChain)
+		}
+	} else if !missing(h.GenesisFile()) {
+		return err
+	}
+
+	cfg, err := h.Config()
+	if err != nil {
+		return err
+	}
+	cfg.Consensus.CreateEmptyBlocksInterval = emptyBlockInterval(founding.Terms.Clock)
+	if len(peers) > 0 {
+		cfg.P2P.PersistentPeers = strings.Join(peers, ",")
+	}
+	cmtconfig.WriteConfigFile(h.configFile("config.toml"), cfg)
+	if !missing(h.GenesisFile()) {
+		return nil
+	}
 	clientConfig := fmt.Appendf(nil, "chain-id = %q\nkeyring-backend = \"test\"\noutput = \"text\"\nnode = %q\nbroadcast-mode = \"sync\"\n",
 		genesis.ChainID, cfg.RPC.ListenAddress)
-	return errors.Join(
-		atomicfile.Write(h.path(cmtconfig.DefaultConfigDir, "client.toml"), clientConfig, atomicfile.Public),
-		(&p2p.NodeKey{PrivKey: id.Peer}).SaveAs(cfg.NodeKeyFile()),
-		genesis.SaveAs(cfg.GenesisFile()),
-	)
+	if err := atomicfile.Write(h.configFile("client.toml"), clientConfig, atomicfile.Public); err != nil {
+		return err
+	}
+	return atomicfile.Write(h.GenesisFile(), file, atomicfile.Public)
 }
+
+// recovered turns the panic that CometBFT and the SDK have for a file or a database into an error.
+func (h Home) recovered(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%s: %v", h, cause)
+	}
+}
+
+// GenesisFile returns the path of the home's genesis file.
+func (h Home) GenesisFile() string { return h.configFile(cmtconfig.DefaultGenesisJSONName) }
 
 // Genesis reads the home's genesis file.
 func (h Home) Genesis() (*genutiltypes.AppGenesis, error) {
-	return genutiltypes.AppGenesisFromFile(h.path(cmtconfig.DefaultConfigDir, cmtconfig.DefaultGenesisJSONName))
+	file, err := os.ReadFile(h.GenesisFile())
+	if err != nil {
+		return nil, err
+	}
+	genesis, err := app.ParseGenesis(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", h.GenesisFile(), err)
+	}
+	return genesis, nil
+}
+
+// Identity reads the home's keys.
+func (h Home) Identity() (Identity, error) {
+	// CometBFT's own reader of a validator's key exits the process on an error.
+	var validator privval.FilePVKey
+	path := h.configFile(cmtconfig.DefaultPrivValKeyName)
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return Identity{}, err
+	}
+	if err := cmtjson.Unmarshal(file, &validator); err != nil || validator.PrivKey == nil {
+		return Identity{}, fmt.Errorf("%s holds no validator's key", path)
+	}
+	peer, err := p2p.LoadNodeKey(h.configFile(cmtconfig.DefaultNodeKeyName))
+	if err != nil {
+		return Identity{}, err
+	}
+	return Identity{Validator: validator.PrivKey, Peer: peer.PrivKey}, nil
+}
+
+// Alone reports whether the home holds the key of its house's only validator.
+func (h Home) Alone() (bool, error) {
+	genesis, err := h.Genesis()
+	if err != nil || len(genesis.Consensus.Validators) != 1 {
+		return false, err
+	}
+	id, err := h.Identity()
+	return err == nil && id.Validator.PubKey().Equals(genesis.Consensus.Validators[0].PubKey), err
 }
 
 func (h Home) path(parts ...string) string {
 	return filepath.Join(append([]string{string(h)}, parts...)...)
 }
 
-func (h Home) openApp(logger log.Logger, chainID string) (*app.App, error) {
-	db, err := dbm.NewDB("application", dbm.PebbleDBBackend, h.path(cmtconfig.DefaultDataDir))
-	if errors.Is(err, syscall.EAGAIN) {
-		return nil, fmt.Errorf("%s: %w", h, ErrInUse)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", h, err)
-	}
-	application, err := newApp(logger, db, chainID)
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", h, err), db.Close())
-	}
-	return application, nil
-}
+func (h Home) configFile(name string) string { return h.path(cmtconfig.DefaultConfigDir, name) }
 
-// newApp opens the app with the settings that AppConfig gives gyntd.
-func newApp(logger log.Logger, db dbm.DB, chainID string) (*app.App, error) {
-	return app.New(logger, db,
-		baseapp.SetChainID(chainID),
-		baseapp.SetPruning(pruningtypes.NewPruningOptions(pruningtypes.PruningNothing)),
-		baseapp.SetIAVLDisableFastNode(true),
-		baseapp.SetIAVLSyncPruning(true),
-		baseapp.SetInterBlockCache(store.NewCommitKVStoreCacheManager()),
-	)
+func missing(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }

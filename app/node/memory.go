@@ -30,8 +30,10 @@ type Memory struct {
 }
 
 type memoryBlock struct {
+	time    time.Time
 	txs     cmttypes.Txs
 	results []*abci.ExecTxResult
+	appHash []byte
 }
 
 // NewMemory starts a chain from a genesis, and commits its first block.
@@ -40,12 +42,7 @@ func NewMemory(genesis *genutiltypes.AppGenesis) (*Memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	params := genesis.Consensus.Params.ToProto()
-	_, err = application.InitChain(&abci.RequestInitChain{
-		Time: genesis.GenesisTime, ChainId: genesis.ChainID, InitialHeight: genesis.InitialHeight,
-		ConsensusParams: &params, AppStateBytes: genesis.AppState,
-	})
-	if err != nil {
+	if _, err := initChain(application, genesis); err != nil {
 		return nil, err
 	}
 	m := &Memory{state: Stopped{application}, first: genesis.InitialHeight}
@@ -75,7 +72,7 @@ func (m *Memory) commit(txs cmttypes.Txs) ([]*abci.ExecTxResult, error) {
 	if _, err := m.App().Commit(); err != nil {
 		return nil, err
 	}
-	m.blocks = append(m.blocks, memoryBlock{txs, res.TxResults})
+	m.blocks = append(m.blocks, memoryBlock{m.now, txs, res.TxResults, res.AppHash})
 	return res.TxResults, nil
 }
 
@@ -115,16 +112,16 @@ func (m *Memory) ABCIQueryWithOptions(
 	return m.state.ABCIQueryWithOptions(ctx, path, data, opts)
 }
 
-// Block implements client.Node. Of a block, only its transactions are kept.
+// Block implements client.Node. Of a block, only its time and its transactions are kept.
 func (m *Memory) Block(_ context.Context, height *int64) (*coretypes.ResultBlock, error) {
 	block, err := m.block(height)
-	return &coretypes.ResultBlock{Block: &cmttypes.Block{Data: cmttypes.Data{Txs: block.txs}}}, err
+	return &coretypes.ResultBlock{Block: &cmttypes.Block{Header: cmttypes.Header{Time: block.time}, Data: cmttypes.Data{Txs: block.txs}}}, err
 }
 
 // BlockResults implements client.Node.
 func (m *Memory) BlockResults(_ context.Context, height *int64) (*coretypes.ResultBlockResults, error) {
 	block, err := m.block(height)
-	return &coretypes.ResultBlockResults{TxsResults: block.results}, err
+	return &coretypes.ResultBlockResults{TxsResults: block.results, AppHash: block.appHash}, err
 }
 
 func (m *Memory) block(height *int64) (memoryBlock, error) {

@@ -1,6 +1,8 @@
 package node
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,13 +32,20 @@ import (
 
 const (
 	startTimeout = time.Minute
+	sealTimeout  = 5 * time.Second
+	sealPoll     = 5 * time.Millisecond
 	// LogFile is where in its home an embedded node writes its errors.
 	LogFile = "node.log"
 )
 
+// ErrNotAlone reports a home that cannot make blocks by itself, and so cannot be embedded.
+var ErrNotAlone = errors.New("it is not its house's only validator")
+
 // Node is a CometBFT node that runs in this process.
 type Node struct {
 	Client *client.Client
+	// RPC reaches the node without a socket.
+	RPC client.RPC
 	// URL is the node's RPC, on loopback, for other processes.
 	URL string
 
@@ -68,6 +77,13 @@ func (n *Node) start(ctx context.Context, home Home) error {
 	if err != nil {
 		return err
 	}
+	if alone, err := home.Alone(); err != nil || !alone {
+		return cmp.Or(err, fmt.Errorf("%s: %w", home, ErrNotAlone))
+	}
+	founding, err := app.ReadFounding(genesis)
+	if err != nil {
+		return fmt.Errorf("%s: %w", home.GenesisFile(), err)
+	}
 	logFile, err := os.OpenFile(home.path(LogFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, atomicfile.Public)
 	if err != nil {
 		return err
@@ -80,7 +96,7 @@ func (n *Node) start(ctx context.Context, home Home) error {
 		return err
 	}
 	n.onClose(application.Close)
-	comet, err := newComet(ctx, home, application, genesis.ToGenesisDoc, serverlog.CometLoggerWrapper{Logger: logger})
+	comet, err := newComet(ctx, embeddedConfig(home, founding), application, genesis.ToGenesisDoc, serverlog.CometLoggerWrapper{Logger: logger})
 	if err != nil {
 		return fmt.Errorf("%s: %w", home, err)
 	}
@@ -92,14 +108,34 @@ func (n *Node) start(ctx context.Context, home Home) error {
 		return comet.Stop()
 	})
 
-	if n.Client, err = connect(ctx, local.New(comet)); err != nil {
+	n.RPC = local.New(comet)
+	if n.Client, err = connect(ctx, n.RPC); err != nil {
 		return fmt.Errorf("%s: %w (see %s)", home, err, LogFile)
 	}
+	n.onClose(func() error { return seal(context.WithoutCancel(ctx), n.RPC) })
 	return n.serveRPC(ctx, comet)
 }
 
-func newComet(ctx context.Context, home Home, application *app.App, genesis cmtnode.GenesisDocProvider, logger cmtlog.Logger) (*cmtnode.Node, error) {
-	cfg := embeddedConfig(home)
+// seal waits for the header that signs the latest state, without which that state could not be proved.
+func seal(ctx context.Context, node client.RPC) error {
+	ctx, cancel := context.WithTimeout(ctx, sealTimeout)
+	defer cancel()
+	for pause := time.Tick(sealPoll); ctx.Err() == nil; <-pause {
+		info, infoErr := node.ABCIInfo(ctx)
+		status, statusErr := node.Status(ctx)
+		if err := errors.Join(infoErr, statusErr); err != nil {
+			return err
+		}
+		if tip := status.SyncInfo; tip.LatestBlockHeight > info.Response.LastBlockHeight || bytes.Equal(tip.LatestAppHash, info.Response.LastBlockAppHash) {
+			break
+		}
+	}
+	return nil // If time ran out, the node's next run makes that header.
+}
+
+func newComet(
+	ctx context.Context, cfg *cmtconfig.Config, application *app.App, genesis cmtnode.GenesisDocProvider, logger cmtlog.Logger,
+) (*cmtnode.Node, error) {
 	peerKey, err := p2p.LoadNodeKey(cfg.NodeKeyFile())
 	if err != nil {
 		return nil, err
@@ -118,8 +154,10 @@ func newComet(ctx context.Context, home Home, application *app.App, genesis cmtn
 
 // embeddedConfig is for a sole validator that shares its process. It is kept out
 // of the home's files, so that the same home has the usual settings under gyntd.
-func embeddedConfig(home Home) *cmtconfig.Config {
+func embeddedConfig(home Home, founding app.Founding) *cmtconfig.Config {
 	cfg := CometConfig(0).SetRoot(string(home))
+	cfg.Consensus.CreateEmptyBlocksInterval = emptyBlockInterval(founding.Terms.Clock)
+	cfg.Instrumentation.Prometheus = false // A second node would register the same metrics, and panic.
 	cfg.P2P.ListenAddress, cfg.P2P.PexReactor = loopback(0), false
 	cfg.RPC.ListenAddress = "" // CometBFT would not say which free port it took.
 	cfg.Consensus.TimeoutCommit, cfg.Consensus.SkipTimeoutCommit = 0, true

@@ -22,6 +22,23 @@ type scheduleRecord struct {
 	House commitment.House `json:"house" table:"HOUSE"`
 }
 
+// numbered is a line of the schedule for people, with the number that `arena explain obstacle` takes.
+type numbered struct {
+	ID    uint64           `table:"NO."`
+	Day   uint32           `table:"DAY"`
+	Hour  uint32           `table:"HOUR"`
+	Kind  commitment.Word  `table:"OBSTACLE"`
+	House commitment.House `table:"HOUSE"`
+}
+
+func number(schedule []scheduleRecord) []numbered {
+	lines := make([]numbered, len(schedule))
+	for i, s := range schedule {
+		lines[i] = numbered{uint64(i) + 1, s.Day, s.Hour, s.Kind, s.House}
+	}
+	return lines
+}
+
 type drawDocument struct {
 	Label    commitment.Word  `json:"label"`
 	Seed     string           `json:"seed"`
@@ -63,7 +80,7 @@ func drawCommand() *cobra.Command {
 		}
 		out.Headingf(terms.Label, "%s: the secret and the beacon are the committed ones", terms.Name)
 		out.Linef("seed  %s\n", document.Seed)
-		out.Table(document.Schedule)
+		out.Table(number(document.Schedule))
 		return nil
 	})
 	return cmd
@@ -76,6 +93,7 @@ func beaconFlags(cmd *cobra.Command, signature, previous *[]byte) {
 
 type strikeRecord struct {
 	House   commitment.House `json:"house"      table:"HOUSE"`
+	ID      uint64           `json:"id" table:"NO."`
 	Day     uint32           `json:"day"`
 	Hour    uint32           `json:"hour"`
 	Kind    commitment.Word  `json:"kind"       table:"OBSTACLE"`
@@ -111,7 +129,9 @@ func showObstacles(ctx context.Context, out *render.Printer, as format, houses s
 		document = draws[0]
 	}
 	document.Label, document.Struck = terms.Label, struck
-	document.Schedule = slices.DeleteFunc(document.Schedule, func(s scheduleRecord) bool { return s.House != draw.Leader && !houses.shows(s.House) })
+	hidden := func(house commitment.House) bool { return house != draw.Leader && !houses.shows(house) }
+	lines := slices.DeleteFunc(number(document.Schedule), func(line numbered) bool { return hidden(line.House) })
+	document.Schedule = slices.DeleteFunc(document.Schedule, func(s scheduleRecord) bool { return hidden(s.House) })
 
 	switch {
 	case as.json:
@@ -124,7 +144,7 @@ func showObstacles(ctx context.Context, out *render.Printer, as format, houses s
 	}
 	out.Headingf(terms.Label, "%s: the schedule, in the order drawn", terms.Name)
 	out.Linef("secret     %s\nsignature  %s\nseed       %s\n", document.Secret, document.Signature, document.Seed)
-	out.Table(document.Schedule)
+	out.Table(lines)
 	out.Linef("")
 	out.Headingf(terms.Label, "What struck")
 	out.Table(struck)
@@ -149,7 +169,7 @@ func strikes(ctx context.Context, v houseView) ([]strikeRecord, error) {
 	all = slices.DeleteFunc(all, func(s obstacletypes.Strike) bool { return s.Outcome == obstacletypes.OutcomeSpared })
 	return convert(all, func(s obstacletypes.Strike) strikeRecord {
 		record := strikeRecord{
-			House: v.house, Day: s.Scheduled.Day, Hour: s.Scheduled.Hour, Kind: s.Scheduled.Kind,
+			House: v.house, ID: s.Scheduled.ID, Day: s.Scheduled.Day, Hour: s.Scheduled.Hour, Kind: s.Scheduled.Kind,
 			Outcome: chartertypes.Name(s.Outcome), Tick: s.Tick, When: when(v.clock, s.Tick), Until: s.Until,
 		}
 		if s.Until > s.Tick {

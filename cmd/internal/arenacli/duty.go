@@ -14,7 +14,6 @@ import (
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
-	"github.com/genesis-arena/gynt/runner"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
@@ -68,46 +67,28 @@ func (d *duty) connect(ctx context.Context) (chains *arena.Chains, err error) {
 	if d.folder, err = arena.Open(d.dir); err != nil {
 		return nil, err
 	}
-	if len(d.nodes) == 0 {
-		chains, err = d.folder.Connect(ctx, commitment.Houses()...)
-	} else if chains, err = arena.Dial(ctx, d.nodes...); err == nil && chains.Readers[0].Terms().Hash() != d.folder.Terms.Hash() {
-		err = badInputf("--node serves another season than %s", d.dir)
+	if chains, err = d.folder.Connect(ctx, d.nodes...); err == nil {
+		d.clients = chains.Clients
 	}
-	if err != nil {
-		return nil, err
-	}
-	d.clients = chains.Clients
-	needed := commitment.Houses()
-	if d.house != "" {
-		needed = []commitment.House{d.house}
-	}
-	for _, house := range needed {
-		if d.client(house) == nil {
-			return nil, badInputf("no --node serves %s", house)
-		}
-	}
-	return chains, nil
+	return chains, err
 }
 
 func (d *duty) client(house commitment.House) *client.Client {
-	if i := slices.IndexFunc(d.clients, func(c *client.Client) bool { return c.House() == house }); i >= 0 {
-		return d.clients[i]
-	}
-	return nil
+	return d.clients[slices.Index(commitment.Houses(), house)]
 }
 
 // send signs a message for one house, and waits for its block.
 func (d *duty) send(ctx context.Context, house commitment.House, message func(signer string) sdk.Msg) error {
-	key, err := d.folder.Keys(house).Key(runner.Signer{Role: d.role})
+	key, err := d.folder.Keys(house).Role(ctx, d.client(house).Reader, d.role)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", house, err)
 	}
 	result, err := d.client(house).Do(ctx, client.NewTx(key, message(key.Address())))
 	if err != nil {
 		return fmt.Errorf("%s: %w", house, err)
 	}
 	done := outcome{House: house, Height: result.Height, Events: []string{}}
-	for _, event := range typed(result.Events) {
+	for _, event := range client.Typed(result.Events) {
 		if text := sentence(d.folder.Terms, event); text != "" {
 			done.Events = append(done.Events, text)
 		}
@@ -116,16 +97,26 @@ func (d *duty) send(ctx context.Context, house commitment.House, message func(si
 	return nil
 }
 
-// sendAll sends to every house. A house that has the message already, or has ended, is
-// passed over unless all are, so that the same command finishes what a failure left undone.
-func (d *duty) sendAll(ctx context.Context, message func(signer string) sdk.Msg) error {
+// sendChosen sends to the house that --house names, or else to all four.
+func (d *duty) sendChosen(ctx context.Context, message func(signer string) sdk.Msg) error {
+	if d.house == "" {
+		return d.sendAll(ctx, message)
+	}
+	return d.send(ctx, d.house, message)
+}
+
+// sendAll sends to every house. A house that has the message already, has ended, or gives another
+// harmless answer is passed over unless all are, so that the same command finishes what a failure left undone.
+func (d *duty) sendAll(ctx context.Context, message func(signer string) sdk.Msg, harmless ...error) error {
+	harmless = append(harmless, chartertypes.ErrDuplicate, chartertypes.ErrWrongPhase)
 	var failed, passedOver error
 	for _, c := range d.clients {
 		err := d.send(ctx, c.House(), message)
-		if errors.Is(err, chartertypes.ErrDuplicate) || errors.Is(err, chartertypes.ErrWrongPhase) {
-			passedOver = err
-		} else {
+		switch {
+		case !slices.ContainsFunc(harmless, func(kind error) bool { return errors.Is(err, kind) }):
 			failed = errors.Join(failed, err)
+		case !errors.Is(passedOver, chartertypes.ErrDuplicate):
+			passedOver = err
 		}
 	}
 	if failed == nil && len(d.done) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
@@ -42,12 +43,21 @@ func hexFlag(cmd *cobra.Command, target *[]byte, name, usage string) {
 	}}, name, usage)
 }
 
+// enumFlag adds a required flag that takes one of an enum's values, given the enum's generated names.
+func enumFlag[E chartertypes.Enum](cmd *cobra.Command, target *E, name string, names map[int32]string, usage string) {
+	var choices []string
+	for choice := E(1); names[int32(choice)] != ""; choice++ {
+		choices = append(choices, chartertypes.Name(choice))
+	}
+	cmd.Flags().Var(parsed[E]{target, "word", func(text string) (E, error) {
+		value := E(1 + slices.Index(choices, strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(text))))
+		return value, chartertypes.CheckEnum("the "+name, value, names)
+	}}, name, usage+": "+strings.Join(choices, ", "))
+	required(cmd, name)
+}
+
 func causeFlag(cmd *cobra.Command, target *chartertypes.Cause) {
-	cmd.Flags().Var(parsed[chartertypes.Cause]{target, "cause", func(text string) (chartertypes.Cause, error) {
-		cause := chartertypes.Cause(chartertypes.Cause_value["CAUSE_"+strings.ToUpper(strings.ReplaceAll(text, "-", "_"))])
-		return cause, chartertypes.CheckEnum("the cause", cause, chartertypes.Cause_name)
-	}}, "cause", "one of rule 9.1's: wall_breach, provider_or_law, customer_harm, integrity_failure")
-	required(cmd, "cause")
+	enumFlag(cmd, target, "cause", chartertypes.Cause_name, "one of rule 9.1's")
 }
 
 func reasonFlag(cmd *cobra.Command, target *string) {
@@ -67,6 +77,22 @@ func dirFlag(cmd *cobra.Command, target *string) {
 }
 
 func nodeFlag(cmd *cobra.Command, target *[]string) {
+	urlFlag(cmd, target, "node", "a running node's CometBFT RPC; repeat it for each house")
+}
+
+// relayFlag adds --drand, and returns the relays to use once it is parsed.
+func relayFlag(cmd *cobra.Command) (relays func() []string) {
+	var given []string
+	urlFlag(cmd, &given, "drand", "a drand relay, in place of the public ones; repeatable")
+	return func() []string {
+		if len(given) == 0 {
+			return beacon.PublicRelays()
+		}
+		return given
+	}
+}
+
+func urlFlag(cmd *cobra.Command, target *[]string, name, usage string) {
 	cmd.Flags().Var(parsed[[]string]{target, "url", func(text string) ([]string, error) {
 		if !strings.Contains(text, "://") {
 			text = "http://" + text
@@ -75,7 +101,7 @@ func nodeFlag(cmd *cobra.Command, target *[]string) {
 			return nil, errors.New("expected a URL such as http://127.0.0.1:26657")
 		}
 		return append(*target, text), nil
-	}}, "node", "a running node's CometBFT RPC; repeat it for each house")
+	}}, name, usage)
 }
 
 func required(cmd *cobra.Command, names ...string) {

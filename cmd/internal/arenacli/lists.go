@@ -18,23 +18,25 @@ func listCommands() []*cobra.Command {
 		listCommand("receipts", "List every paid order", receipts),
 		listCommand("refunds", "List every refund", refunds),
 		listCommand("payouts", "List every payout, and those that wait for the cosigner", payouts),
-		listCommand("log", "Show the public log: the kill switch, the reveal, outages and the end", publicLog),
+		listCommand("log", "Show the public log: the kill switch, outages, disputes, corrections and new keys", publicLog),
+		listCommand("disputes", "List every dispute, and its outcome", disputes),
 	}
 }
 
 type logRecord struct {
-	House   commitment.House     `json:"house"   table:"HOUSE"`
-	ID      uint64               `json:"id"`
-	Tick    commitment.Tick      `json:"tick"`
-	When    string               `json:"when"    table:"WHEN"`
-	Height  int64                `json:"height"  table:"BLOCK"`
-	Kind    string               `json:"kind"`
-	Scope   string               `json:"scope"`
-	Agent   chartertypes.AgentID `json:"agent"`
-	Subject string               `json:"subject"`
-	What    string               `json:"what"    table:"WHAT"`
-	Cause   string               `json:"cause"   table:"CAUSE"`
-	Reason  string               `json:"reason"  table:"REASON"`
+	House     commitment.House     `json:"house"   table:"HOUSE"`
+	ID        uint64               `json:"id" table:"ENTRY"`
+	Tick      commitment.Tick      `json:"tick"`
+	When      string               `json:"when"    table:"WHEN"`
+	Height    int64                `json:"height"  table:"BLOCK"`
+	Kind      string               `json:"kind"`
+	Scope     string               `json:"scope"`
+	Agent     chartertypes.AgentID `json:"agent"`
+	Subject   string               `json:"subject"`
+	Reference string               `json:"reference"`
+	What      string               `json:"what"    table:"WHAT"`
+	Cause     string               `json:"cause"   table:"CAUSE"`
+	Reason    string               `json:"reason"  table:"REASON"`
 }
 
 func publicLog(ctx context.Context, v houseView) ([]logRecord, error) {
@@ -43,7 +45,7 @@ func publicLog(ctx context.Context, v houseView) ([]logRecord, error) {
 		return logRecord{
 			House: v.house, ID: e.ID, Tick: e.Tick, When: when(v.clock, e.Tick), Height: e.Height,
 			Kind: chartertypes.Name(e.Kind), Scope: chartertypes.Name(e.Scope), Agent: e.Agent, Subject: e.Subject,
-			What: logged(e), Cause: chartertypes.Name(e.Cause), Reason: e.Reason,
+			Reference: e.Reference, What: logged(e), Cause: chartertypes.Name(e.Cause), Reason: e.Reason,
 		}
 	}), err
 }

@@ -27,15 +27,17 @@ type receiptRecord struct {
 	ResultSHA256       string               `json:"result_sha256"`
 }
 
+func receiptOf(house commitment.House, r scoretypes.Receipt) receiptRecord {
+	return receiptRecord{
+		House: house, ID: r.ID, Day: r.Day, Agent: r.Agent, Service: r.Service, Payer: r.Payer,
+		Amount: r.Amount, Counted: r.Counted, Uncounted: r.Uncounted, Refunded: r.Refunded, Status: chartertypes.Name(r.Status),
+		RefundedAfterFinal: r.RefundedAfterFinal, PaymentID: r.PaymentID, ResultSHA256: r.ResultSHA256,
+	}
+}
+
 func receipts(ctx context.Context, v houseView) ([]receiptRecord, error) {
 	all, err := v.Receipts(ctx)
-	return convert(all, func(r scoretypes.Receipt) receiptRecord {
-		return receiptRecord{
-			House: v.house, ID: r.ID, Day: r.Day, Agent: r.Agent, Service: r.Service, Payer: r.Payer,
-			Amount: r.Amount, Counted: r.Counted, Uncounted: r.Uncounted, Refunded: r.Refunded, Status: chartertypes.Name(r.Status),
-			RefundedAfterFinal: r.RefundedAfterFinal, PaymentID: r.PaymentID, ResultSHA256: r.ResultSHA256,
-		}
-	}), err
+	return convert(all, func(r scoretypes.Receipt) receiptRecord { return receiptOf(v.house, r) }), err
 }
 
 type refundRecord struct {

@@ -8,13 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	abci "github.com/cometbft/cometbft/abci/types"
-	sdk "github.com/cosmos/cosmos-sdk/types"
-	"github.com/cosmos/gogoproto/proto"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
+	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
@@ -84,7 +82,7 @@ func (n *narrator) tell(before []runner.State, report runner.Report) {
 	var all []news
 	for i, state := range before {
 		tick := state.Now()
-		for _, event := range typed(report.Events[i]) {
+		for _, event := range client.Typed(report.Events[i]) {
 			if opened, ok := event.(*seasontypes.EventTick); ok {
 				tick = opened.Tick
 			} else if text := sentence(n.terms, event); text != "" {
@@ -100,18 +98,4 @@ func (n *narrator) tell(before []runner.State, report runner.Report) {
 	for _, rejection := range report.Rejected {
 		n.sayf("a planned transaction was turned down: %s", plain.Line(rejection.Error()))
 	}
-}
-
-// typed returns the modules' own events, and leaves out the SDK's.
-func typed(events []abci.Event) []proto.Message {
-	var messages []proto.Message
-	for _, event := range events {
-		if !strings.HasPrefix(event.Type, "gynt.") {
-			continue
-		}
-		if message, err := sdk.ParseTypedEvent(event); err == nil {
-			messages = append(messages, message)
-		}
-	}
-	return messages
 }

@@ -9,53 +9,31 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/app/client"
-	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 )
 
-// source is where a query finds the chains.
-type source struct {
-	dir   string
-	nodes []string
-	house commitment.House
-}
-
-// queryCommand returns a command that reads a season, running or stopped.
+// queryCommand returns a command that reads a season: running, stopped or archived.
 func queryCommand(name, short string, show func(context.Context, *render.Printer, format, selection) error) *cobra.Command {
 	var from source
+	var only commitment.House
 	var as format
-	cmd := &cobra.Command{Use: name + " (--dir DIR | --node URL...)", Short: short, Args: cobra.NoArgs}
-	dirFlag(cmd, &from.dir)
-	nodeFlag(cmd, &from.nodes)
-	houseFlag(cmd, &from.house, "show only this house")
-	cmd.MarkFlagsOneRequired("dir", "node")
-	cmd.MarkFlagsMutuallyExclusive("dir", "node")
+	cmd := &cobra.Command{Use: name + " (--dir DIR | --node URL... | --archive FILE)", Short: short, Args: cobra.NoArgs}
+	from.flags(cmd, true)
+	houseFlag(cmd, &only, "show only this house")
 	as.listFlags(cmd)
-
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, _ []string) error {
-		chains, err := from.read(cmd.Context())
+		readers, release, err := from.readers(cmd)
 		if err != nil {
 			return err
 		}
-		houses := selection{all: chains.Readers, only: from.house}
+		houses := selection{all: readers, only: only}
 		if len(houses.chosen()) == 0 {
-			return badInputf("--house: no --node serves %s", from.house)
+			return errors.Join(badInputf("--house: no --node serves %s", only), release())
 		}
-		return errors.Join(show(cmd.Context(), out, as, houses), chains.Close())
+		return errors.Join(show(cmd.Context(), out, as, houses), release())
 	})
 	return cmd
-}
-
-func (s source) read(ctx context.Context) (*arena.Chains, error) {
-	if s.dir == "" {
-		return arena.Dial(ctx, s.nodes...)
-	}
-	folder, err := arena.Open(s.dir)
-	if err != nil {
-		return nil, err
-	}
-	return folder.Read(ctx, commitment.Houses()...)
 }
 
 // selection is the houses that can be reached, and the one that --house names, if any.
@@ -103,25 +81,6 @@ func when(clock commitment.Clock, tick commitment.Tick) string {
 	return fmt.Sprintf("day %d %02d:%02d", clock.DayOf(tick), ofDay/commitment.Hour, ofDay%commitment.Hour/commitment.Minute)
 }
 
-// listCommand returns a query that prints one list, under its own name in JSON.
-func listCommand[R any](name, short string, fetch func(context.Context, houseView) ([]R, error)) *cobra.Command {
-	return queryCommand(name, short, func(ctx context.Context, out *render.Printer, as format, houses selection) error {
-		records, err := gather(ctx, houses, fetch)
-		switch terms := houses.terms(); {
-		case err != nil:
-			return err
-		case as.json:
-			return out.JSON(map[string]any{"label": terms.Label, name: records})
-		case as.csv:
-			return out.CSV(terms.Label, records)
-		default:
-			out.Headingf(terms.Label, "%s: %s", terms.Name, name)
-			out.Table(records)
-			return nil
-		}
-	})
-}
-
 // convert makes a record of each item that a query returned.
 func convert[T, R any](items []T, record func(T) R) []R {
 	records := make([]R, len(items))
@@ -129,4 +88,30 @@ func convert[T, R any](items []T, record func(T) R) []R {
 		records[i] = record(item)
 	}
 	return records
+}
+
+// listCommand returns a query that prints one list.
+func listCommand[R any](name, short string, fetch func(context.Context, houseView) ([]R, error)) *cobra.Command {
+	return queryCommand(name, short, func(ctx context.Context, out *render.Printer, as format, houses selection) error {
+		return showList(ctx, out, as, houses, name, fetch)
+	})
+}
+
+// showList prints the records of the chosen houses, under their own name in JSON.
+func showList[R any](
+	ctx context.Context, out *render.Printer, as format, houses selection, name string, fetch func(context.Context, houseView) ([]R, error),
+) error {
+	records, err := gather(ctx, houses, fetch)
+	switch terms := houses.terms(); {
+	case err != nil:
+		return err
+	case as.json:
+		return out.JSON(map[string]any{"label": terms.Label, name: records})
+	case as.csv:
+		return out.CSV(terms.Label, records)
+	default:
+		out.Headingf(terms.Label, "%s: %s", terms.Name, name)
+		out.Table(records)
+		return nil
+	}
 }

@@ -99,9 +99,11 @@ func newRoot() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"For everyone:", []*cobra.Command{runCommand(), scoresCommand()}},
-		{"For spectators and auditors:", append(listCommands(), obstaclesCommand(), drawCommand())},
+		{"For spectators:", append(listCommands(), obstaclesCommand())},
+		{"For auditors:", []*cobra.Command{auditCommand(), exportCommand(), explainCommand(), receiptCommand(), drawCommand()}},
 		{"For the operator:", []*cobra.Command{
-			seasonCommand(), freezeCommand(), unfreezeCommand(), killCommand(), removeEndpointCommand(), refundCommand(),
+			seasonCommand(), serveCommand(), freezeCommand(), unfreezeCommand(), killCommand(), removeEndpointCommand(), refundCommand(),
+			disputeCommand(), correctCommand(), keyCommand(),
 		}},
 		{"For the cosigner:", []*cobra.Command{payoutCommand()}},
 	} {

@@ -127,6 +127,9 @@ func (o runOptions) season(args []string) (season arena.Season, secret []byte, e
 	} else if seeded, own := arena.Seeded(wanted.Terms, wanted.Seed); seeded.Same(wanted) {
 		secret = own
 	}
+	if held != nil {
+		season.Network = held.Network
+	}
 	if err := exhibition.Check(season.Terms); err != nil {
 		return season, nil, badInputf("%s: %w", source, err)
 	}

@@ -3,26 +3,21 @@ package arenacli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/arena/exhibition"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/beacon"
-	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
-	"github.com/genesis-arena/gynt/internal/draw"
-	"github.com/genesis-arena/gynt/internal/plain"
 )
 
 func seasonCommand() *cobra.Command {
-	return parent("season", "Write, check and set up a season; reveal its draw; stop it",
-		newCommand(), checkCommand(), initCommand(), revealCommand(), stopCommand())
+	return parent("season", "Write, check and set up a season; anchor it; reveal its draw; stop it",
+		newCommand(), checkCommand(), initCommand(), anchorCommand(), revealCommand(), stopCommand())
 }
 
 // secretBeside returns where the secret of a commitment file is kept: season.secret for season.yaml.
@@ -69,59 +64,4 @@ func checkCommand() *cobra.Command {
 		return nil
 	})
 	return cmd
-}
-
-func initCommand() *cobra.Command {
-	var dir string
-	var seed uint64
-	cmd := &cobra.Command{Use: "init FILE --dir DIR", Short: "Make the four chains' homes and keys", Args: cobra.ExactArgs(1)}
-	dirFlag(cmd, &dir)
-	required(cmd, "dir")
-	cmd.Flags().Uint64Var(&seed, "seed", defaultSeed, "decides a simulated season's keys and customers")
-
-	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
-		terms, err := loadSeason(args[0])
-		if err != nil {
-			return badInput(err)
-		}
-		if terms.Label == commitment.Live {
-			if seed = 0; cmd.Flags().Changed("seed") {
-				return badInputf("--seed: a live season's keys are random")
-			}
-		}
-		season, secret, err := sealed(args[0], terms, chance.Seed(seed))
-		if err != nil {
-			return badInput(err)
-		}
-		folder, err := arena.Create(cmd.Context(), dir, season, secret)
-		if err != nil {
-			return err
-		}
-		out.Headingf(terms.Label, "%s is ready, under commitment %s", terms.Name, season.Terms.Hash())
-		for _, house := range commitment.Houses() {
-			out.Linef("%-27s %s", season.Terms.ChainID(house), plain.Line(string(folder.Home(house))))
-		}
-		return nil
-	})
-	return cmd
-}
-
-// sealed returns the season of a commitment file, with its secret if that can be found.
-func sealed(file string, terms *commitment.Commitment, seed chance.Seed) (arena.Season, []byte, error) {
-	if !terms.Randomness.Sealed() {
-		season, secret := arena.Seeded(terms, seed)
-		return season, secret, nil
-	}
-	season := arena.Season{Terms: terms, Seed: seed}
-	secret, err := arena.ReadSecret(secretBeside(file))
-	if errors.Is(err, fs.ErrNotExist) {
-		return season, nil, nil
-	}
-	if err != nil {
-		return season, nil, err
-	}
-	if err := draw.CheckSecret(terms, secret); err != nil {
-		return season, nil, fmt.Errorf("%s: %w", secretBeside(file), err)
-	}
-	return season, secret, nil
 }

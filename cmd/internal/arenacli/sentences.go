@@ -80,6 +80,8 @@ func logged(e chartertypes.LogEntry) string {
 		return what + " of the house"
 	case e.Agent != 0:
 		return fmt.Sprintf("%s of %s %d", what, chartertypes.Name(e.Scope), e.Agent)
+	case e.Reference != "":
+		return fmt.Sprintf("%s (%s: %s)", what, e.Subject, e.Reference)
 	case e.Kind == chartertypes.LogKindEnd:
 		return fmt.Sprintf("%s (%s)", what, words(e.Subject))
 	case e.Subject != "":

@@ -22,6 +22,7 @@ func suggest(log *render.Printer, folder *arena.Folder, over bool) {
 	suggestions := []suggestion{
 		{"also: receipts, refusals, fossils, refunds, log", []string{"arena", "agents", "--dir", folder.Path}},
 		{"the draw, and what struck", []string{"arena", "obstacles", "--dir", folder.Path}},
+		{"check it all, from the blocks alone", []string{"arena", "audit", "--dir", folder.Path}},
 		{"one house as an ordinary Cosmos chain", []string{"gyntd", "start", "--home", string(folder.Home(commitment.Hive))}},
 		last,
 	}

@@ -23,7 +23,10 @@ func modules() []module {
 func charterModule() module {
 	return module{
 		name: "charter", pkg: "gynt.charter.v1", short: "The commitment, the roles, the clock and the public log",
-		msgs: []method{{"remove-endpoint HOST CAUSE REASON", "Take a host off the allow-list (operator)"}},
+		msgs: []method{
+			{"remove-endpoint HOST CAUSE REASON", "Take a host off the allow-list (operator)"},
+			{"replace-key ROLE ADDRESS REASON", "Approve a role's new key; it takes two other roles, one of them the operator or the cosigner"},
+		},
 		queries: []method{
 			{"charter", "Show the commitment, the roles and the validators"},
 			{"clock", "Show the season clock"},
@@ -102,7 +105,7 @@ func scoreModule() module {
 
 func seasonModule() module {
 	return module{
-		name: "season", pkg: "gynt.season.v1", short: "Time, the kill switch and the end",
+		name: "season", pkg: "gynt.season.v1", short: "Time, the kill switch, the end and disputes",
 		msgs: []method{
 			{"tick TICK", "Open the next tick of a stepped clock (runner)"},
 			{"heartbeat", "Bill the open tick of a wall clock (runner)"},
@@ -112,11 +115,15 @@ func seasonModule() module {
 			{"kill AGENT CAUSE REASON", "Make a fossil of an agent (operator)"},
 			{"stop CAUSE REASON", "End the season with no winner (operator)"},
 			{"end ENDING REASON", "Carry an early end to this chain (runner)"},
+			{"dispute REFERENCE MATTER CLAIM", "Publish a dispute; --record names the receipt or the log's entry (operator)"},
+			{"resolve REFERENCE RULING REASON", "Publish a dispute's outcome (operator)"},
+			{"correct REFERENCE FIGURE WAS IS REASON", "Publish that a figure had the wrong label (operator)"},
 		},
 		queries: []method{
 			{"standing", "Show the house's line on the scoreboard"},
 			{"snapshot", "Show the present state of the house"},
 			{"claims", "Show the house's best claims to each title"},
+			{"disputes", "List the disputes"},
 		},
 	}
 }

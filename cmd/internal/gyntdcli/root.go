@@ -74,8 +74,8 @@ func newRoot(home string) *cobra.Command {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		version.Name, version.AppName, version.Version = "gynt", root.Use, build.Main.Version
 	}
-	server.AddCommands(root, home, newApp, export, func(*cobra.Command) {})
-	root.AddCommand(server.StatusCommand(), keys.Commands(), queryCommand(), txCommand())
+	server.AddCommandsWithStartCmdOptions(root, home, newApp, export, server.StartCmdOptions{PostSetup: exposeStanding})
+	root.AddCommand(initCommand(), server.StatusCommand(), keys.Commands(), queryCommand(), txCommand())
 	return root
 }
 
@@ -112,6 +112,10 @@ func configure(cmd *cobra.Command, home string) error {
 
 // checkHome keeps the commands that open a chain from filling a mistyped folder with default settings.
 func checkHome(cmd *cobra.Command, home string) error {
+	if cmd.Name() == "show-validator" || cmd.Name() == "show-node-id" {
+		_, err := node.Home(home).Identity()
+		return err
+	}
 	if !slices.Contains([]string{"start", "export", "rollback"}, cmd.Name()) {
 		return nil
 	}

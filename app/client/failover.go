@@ -1,0 +1,145 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	cmtbytes "github.com/cometbft/cometbft/libs/bytes"
+	rpcclient "github.com/cometbft/cometbft/rpc/client"
+	coretypes "github.com/cometbft/cometbft/rpc/core/types"
+	cmttypes "github.com/cometbft/cometbft/types"
+)
+
+const (
+	// probeTimeout is how long a node may take to say where it stands.
+	probeTimeout = 3 * time.Second
+	// staleAfter is how long a node may stay at one height before the others are asked.
+	staleAfter = 10 * time.Second
+)
+
+// failover is one chain behind several nodes. It keeps to one until that fails or stands still.
+type failover struct {
+	chainID string
+	urls    []string
+	nodes   []RPC
+
+	mu       sync.Mutex
+	current  RPC
+	height   int64
+	advanced time.Time
+}
+
+// Failover reaches a chain through whichever of the nodes at some URLs is furthest along it.
+// Those of other chains are passed over. It opens no connection yet.
+func Failover(chainID string, urls ...string) (RPC, error) {
+	f := &failover{chainID: chainID, urls: urls}
+	for _, url := range urls {
+		node, err := Remote(url)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", url, err)
+		}
+		f.nodes = append(f.nodes, node)
+	}
+	return f, nil
+}
+
+// pick returns the node in use, or else asks them all.
+func (f *failover) pick(ctx context.Context) (RPC, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.current != nil {
+		return f.current, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	heights := make([]int64, len(f.nodes))
+	var probes sync.WaitGroup
+	for i, node := range f.nodes {
+		probes.Go(func() {
+			heights[i] = -1
+			if status, err := node.Status(ctx); err == nil && status.NodeInfo.Network == f.chainID {
+				heights[i] = status.SyncInfo.LatestBlockHeight
+			}
+		})
+	}
+	probes.Wait()
+	if len(heights) == 0 || slices.Max(heights) < 0 {
+		return nil, fmt.Errorf("no node of %s answers at %s", f.chainID, strings.Join(f.urls, ", "))
+	}
+	f.current, f.advanced = f.nodes[slices.Index(heights, slices.Max(heights))], time.Now()
+	return f.current, nil
+}
+
+func (f *failover) drop(node RPC) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.current == node {
+		f.current = nil
+	}
+}
+
+// through makes a call, and if it fails makes it once more on the best node. A transaction that is broadcast twice lands once.
+func through[R any](ctx context.Context, f *failover, call func(RPC) (R, error)) (result R, err error) {
+	for range 2 {
+		var node RPC
+		if node, err = f.pick(ctx); err != nil {
+			break
+		}
+		if result, err = call(node); err == nil || ctx.Err() != nil || inCache(err) {
+			break
+		}
+		f.drop(node)
+	}
+	return result, err
+}
+
+func (f *failover) ABCIInfo(ctx context.Context) (*coretypes.ResultABCIInfo, error) {
+	info, err := through(ctx, f, func(node RPC) (*coretypes.ResultABCIInfo, error) { return node.ABCIInfo(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if height := info.Response.LastBlockHeight; height > f.height {
+		f.height, f.advanced = height, time.Now()
+	} else if time.Since(f.advanced) > staleAfter {
+		f.current = nil // It may be cut off from the rest.
+	}
+	return info, nil
+}
+
+func (f *failover) ABCIQueryWithOptions(
+	ctx context.Context, path string, data cmtbytes.HexBytes, opts rpcclient.ABCIQueryOptions,
+) (*coretypes.ResultABCIQuery, error) {
+	return through(ctx, f, func(node RPC) (*coretypes.ResultABCIQuery, error) {
+		return node.ABCIQueryWithOptions(ctx, path, data, opts)
+	})
+}
+
+func (f *failover) BroadcastTxSync(ctx context.Context, tx cmttypes.Tx) (*coretypes.ResultBroadcastTx, error) {
+	return through(ctx, f, func(node RPC) (*coretypes.ResultBroadcastTx, error) { return node.BroadcastTxSync(ctx, tx) })
+}
+
+func (f *failover) Block(ctx context.Context, height *int64) (*coretypes.ResultBlock, error) {
+	return through(ctx, f, func(node RPC) (*coretypes.ResultBlock, error) { return node.Block(ctx, height) })
+}
+
+func (f *failover) BlockResults(ctx context.Context, height *int64) (*coretypes.ResultBlockResults, error) {
+	return through(ctx, f, func(node RPC) (*coretypes.ResultBlockResults, error) { return node.BlockResults(ctx, height) })
+}
+
+func (f *failover) Commit(ctx context.Context, height *int64) (*coretypes.ResultCommit, error) {
+	return through(ctx, f, func(node RPC) (*coretypes.ResultCommit, error) { return node.Commit(ctx, height) })
+}
+
+func (f *failover) Status(ctx context.Context) (*coretypes.ResultStatus, error) {
+	return through(ctx, f, func(node RPC) (*coretypes.ResultStatus, error) { return node.Status(ctx) })
+}
+
+func (f *failover) Genesis(ctx context.Context) (*coretypes.ResultGenesis, error) {
+	return through(ctx, f, func(node RPC) (*coretypes.ResultGenesis, error) { return node.Genesis(ctx) })
+}

@@ -1,0 +1,80 @@
+package client
+
+import (
+	"context"
+	"fmt"
+
+	cmttypes "github.com/cometbft/cometbft/types"
+	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
+
+	"github.com/genesis-arena/gynt/app"
+)
+
+// History is a chain's past, from a running node or a stopped one. Nothing in it has been verified.
+type History interface {
+	// Genesis returns the genesis file.
+	Genesis(ctx context.Context) ([]byte, error)
+	// Heights returns the first and the last block that it holds, or zeros.
+	Heights(ctx context.Context) (first, last int64, err error)
+	Block(ctx context.Context, height int64) (*cmttypes.Block, error)
+	// SignedHeader returns a block's header, with the validators' signatures of it.
+	SignedHeader(ctx context.Context, height int64) (*cmttypes.SignedHeader, error)
+}
+
+// HistoryOf returns the history that a running node serves.
+func HistoryOf(node RPC) History { return served{node} }
+
+type served struct{ node RPC }
+
+func (s served) Genesis(ctx context.Context) (file []byte, err error) {
+	defer malformed(&err)
+	res, err := s.node.Genesis(ctx)
+	if err != nil {
+		return nil, err
+	}
+	doc := res.Genesis
+	return app.GenesisFile(&genutiltypes.AppGenesis{
+		GenesisTime: doc.GenesisTime, ChainID: doc.ChainID, InitialHeight: doc.InitialHeight, AppHash: doc.AppHash, AppState: doc.AppState,
+		Consensus: &genutiltypes.ConsensusGenesis{Validators: doc.Validators, Params: doc.ConsensusParams},
+	})
+}
+
+func (s served) Heights(ctx context.Context) (first, last int64, err error) {
+	defer malformed(&err)
+	status, err := s.node.Status(ctx)
+	if err != nil {
+		return 0, 0, err
+	}
+	return status.SyncInfo.EarliestBlockHeight, status.SyncInfo.LatestBlockHeight, nil
+}
+
+func (s served) Block(ctx context.Context, height int64) (block *cmttypes.Block, err error) {
+	defer malformed(&err)
+	res, err := s.node.Block(ctx, &height)
+	if err != nil {
+		return nil, err
+	}
+	if res.Block == nil || res.Block.LastCommit == nil {
+		return nil, fmt.Errorf("the node has no block %d", height)
+	}
+	return res.Block, nil
+}
+
+func (s served) SignedHeader(ctx context.Context, height int64) (signed *cmttypes.SignedHeader, err error) {
+	defer malformed(&err)
+	res, err := s.node.Commit(ctx, &height)
+	if err != nil {
+		return nil, err
+	}
+	if res == nil || res.Header == nil || res.Commit == nil {
+		return nil, fmt.Errorf("the node has no signatures of block %d", height)
+	}
+	return &res.SignedHeader, nil
+}
+
+// malformed turns the panic that CometBFT's decoder has for some answers into an error.
+func malformed(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the node's answer is malformed: %v", cause)
+	}
+}

@@ -1,0 +1,58 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+
+	"cosmossdk.io/log"
+	"cosmossdk.io/store"
+	pruningtypes "cosmossdk.io/store/pruning/types"
+	abci "github.com/cometbft/cometbft/abci/types"
+	cmtconfig "github.com/cometbft/cometbft/config"
+	dbm "github.com/cosmos/cosmos-db"
+	"github.com/cosmos/cosmos-sdk/baseapp"
+	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
+
+	"github.com/genesis-arena/gynt/app"
+)
+
+func (h Home) openApp(logger log.Logger, chainID string) (*app.App, error) {
+	db, err := dbm.NewDB("application", dbm.PebbleDBBackend, h.path(cmtconfig.DefaultDataDir))
+	if err != nil {
+		return nil, h.openError(err)
+	}
+	application, err := newApp(logger, db, chainID)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", h, err), db.Close())
+	}
+	return application, nil
+}
+
+func (h Home) openError(err error) error {
+	if errors.Is(err, syscall.EAGAIN) {
+		err = ErrInUse
+	}
+	return fmt.Errorf("%s: %w", h, err)
+}
+
+// newApp opens the app with the settings that AppConfig gives gyntd.
+func newApp(logger log.Logger, db dbm.DB, chainID string) (*app.App, error) {
+	return app.New(logger, db,
+		baseapp.SetChainID(chainID),
+		baseapp.SetPruning(pruningtypes.NewPruningOptions(pruningtypes.PruningNothing)),
+		baseapp.SetIAVLDisableFastNode(true),
+		baseapp.SetIAVLSyncPruning(true),
+		baseapp.SetInterBlockCache(store.NewCommitKVStoreCacheManager()),
+	)
+}
+
+// initChain loads a genesis, and returns the app hash of the first header.
+func initChain(application *app.App, genesis *genutiltypes.AppGenesis) ([]byte, error) {
+	params := genesis.Consensus.Params.ToProto()
+	res, err := application.InitChain(&abci.RequestInitChain{
+		Time: genesis.GenesisTime, ChainId: genesis.ChainID, InitialHeight: genesis.InitialHeight,
+		ConsensusParams: &params, AppStateBytes: genesis.AppState,
+	})
+	return res.GetAppHash(), err
+}

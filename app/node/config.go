@@ -1,0 +1,112 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+	"time"
+
+	pruningtypes "cosmossdk.io/store/pruning/types"
+	cmtconfig "github.com/cometbft/cometbft/config"
+	"github.com/cometbft/cometbft/p2p"
+	dbm "github.com/cosmos/cosmos-db"
+	serverconfig "github.com/cosmos/cosmos-sdk/server/config"
+	"github.com/spf13/viper"
+
+	"github.com/genesis-arena/gynt/app"
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+// The Cosmos SDK's usual ports.
+const (
+	p2pPort     = 26656
+	rpcPort     = 26657
+	metricsPort = 26660
+	grpcPort    = 9090
+	restPort    = 1317
+
+	// MaxPortOffset keeps every port in range.
+	MaxPortOffset = math.MaxUint16 - metricsPort
+)
+
+// CometConfig returns CometBFT's settings for a house. Every port is the usual one plus an
+// offset, so that several nodes fit on one machine, and every listener binds loopback.
+func CometConfig(portOffset int) *cmtconfig.Config {
+	cfg := cmtconfig.DefaultConfig()
+	cfg.P2P.ListenAddress = loopback(p2pPort + portOffset)
+	// A house's nodes may share a machine or a private network.
+	cfg.P2P.AllowDuplicateIP, cfg.P2P.AddrBookStrict = true, false
+	cfg.P2P.PersistentPeersMaxDialPeriod = 30 * time.Second
+	cfg.RPC.ListenAddress = loopback(rpcPort + portOffset)
+	cfg.Instrumentation.Prometheus, cfg.Instrumentation.PrometheusListenAddr = true, hostPort(metricsPort+portOffset)
+	cfg.Consensus.TimeoutCommit = 500 * time.Millisecond
+	cfg.Consensus.CreateEmptyBlocks, cfg.Consensus.CreateEmptyBlocksInterval = false, time.Second
+	cfg.Mempool.Size = app.MaxBlockMessages
+	return cfg
+}
+
+// emptyBlockInterval is how long an idle chain waits. A block carries the time of the commit before
+// it, so the wall clock needs several in each tick; but every one is kept, and replayed by each auditor.
+func emptyBlockInterval(clock commitment.Clock) time.Duration {
+	const longest, perTick = 5 * time.Second, 4
+	if clock.Mode == commitment.Stepped {
+		return time.Second
+	}
+	return min(longest, clock.Tick.Std()/perTick)
+}
+
+// AppConfig returns the SDK's settings for a house.
+func AppConfig(portOffset int) *serverconfig.Config {
+	cfg := serverconfig.DefaultConfig()
+	cfg.MinGasPrices = "0uusd"
+	cfg.Pruning = pruningtypes.PruningOptionNothing
+	// On goleveldb every query fails while any store is empty.
+	cfg.AppDBBackend = string(dbm.PebbleDBBackend)
+	cfg.IAVLDisableFastNode = true
+	cfg.GRPC.Address = hostPort(grpcPort + portOffset)
+	cfg.API.Enable, cfg.API.Address = true, loopback(restPort+portOffset)
+	return cfg
+}
+
+func hostPort(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }
+
+func loopback(port int) string { return "tcp://" + hostPort(port) }
+
+// Config reads the home's config.toml, as its operator may have edited it.
+func (h Home) Config() (*cmtconfig.Config, error) {
+	cfg, file := CometConfig(0), viper.New()
+	file.SetConfigFile(h.configFile("config.toml"))
+	if err := file.ReadInConfig(); err != nil {
+		return nil, fmt.Errorf("%s: %w", file.ConfigFileUsed(), err)
+	}
+	if err := file.Unmarshal(cfg); err != nil {
+		return nil, fmt.Errorf("%s: %w", file.ConfigFileUsed(), err)
+	}
+	return cfg.SetRoot(string(h)), nil
+}
+
+// RPCAddress returns where gyntd serves CometBFT's RPC from this home.
+func (h Home) RPCAddress() (string, error) {
+	cfg, err := h.Config()
+	if err != nil {
+		return "", err
+	}
+	return strings.Replace(cfg.RPC.ListenAddress, "//0.0.0.0:", "//127.0.0.1:", 1), nil
+}
+
+// PeerAddress returns the address at which other nodes on this machine reach a node with this port offset.
+func (id Identity) PeerAddress(portOffset int) string {
+	return p2p.IDAddressString(p2p.PubKeyToID(id.Peer.PubKey()), hostPort(p2pPort+portOffset))
+}
+
+var peerPattern = regexp.MustCompile(`^[0-9a-f]{40}@([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\]):\d{1,5}$`)
+
+// CheckPeer accepts a node's id and address. It looks up no name.
+func CheckPeer(peer string) error {
+	if !peerPattern.MatchString(peer) {
+		return errors.New("expected ID@HOST:PORT, where ID is the 40 hex digits that `gyntd comet show-node-id` prints")
+	}
+	return nil
+}

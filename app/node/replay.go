@@ -1,0 +1,71 @@
+package node
+
+import (
+	"fmt"
+
+	"cosmossdk.io/log"
+	"cosmossdk.io/store"
+	pruningtypes "cosmossdk.io/store/pruning/types"
+	abci "github.com/cometbft/cometbft/abci/types"
+	cmttypes "github.com/cometbft/cometbft/types"
+	dbm "github.com/cosmos/cosmos-db"
+	"github.com/cosmos/cosmos-sdk/baseapp"
+	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
+
+	"github.com/genesis-arena/gynt/app"
+)
+
+const (
+	// Old versions of the state are dropped this often, in blocks.
+	pruneInterval = 32
+	keptVersions  = 2 // the least that the SDK allows
+	// replayCache is how many nodes of each store's tree are kept decoded. Dropped versions stay in it, so it is small.
+	replayCache = 2000
+)
+
+// Replay executes a chain's blocks again, in memory. It keeps only the latest
+// state, so its size does not depend on how many blocks led there. It answers queries.
+type Replay struct {
+	Stopped
+
+	db      dbm.DB
+	appHash []byte
+}
+
+// NewReplay returns a chain as it is before its first block.
+func NewReplay(genesis *genutiltypes.AppGenesis) (*Replay, error) {
+	db := dbm.NewMemDB()
+	application, err := app.New(log.NewNopLogger(), db,
+		baseapp.SetChainID(genesis.ChainID),
+		baseapp.SetPruning(pruningtypes.NewCustomPruningOptions(keptVersions, pruneInterval)),
+		baseapp.SetIAVLDisableFastNode(true),
+		baseapp.SetIAVLSyncPruning(true),
+		baseapp.SetIAVLCacheSize(replayCache),
+		baseapp.SetInterBlockCache(store.NewCommitKVStoreCacheManager()),
+	)
+	if err != nil {
+		return nil, err
+	}
+	appHash, err := initChain(application, genesis)
+	return &Replay{Stopped: Stopped{application}, db: db, appHash: appHash}, err
+}
+
+// App returns the state machine.
+func (r *Replay) App() *app.App { return r.app }
+
+// AppHash returns what the next header must hold.
+func (r *Replay) AppHash() []byte { return r.appHash }
+
+// Execute runs and commits the next block. Of a header, the modules read only the height and the time.
+func (r *Replay) Execute(block *cmttypes.Block) (*abci.ResponseFinalizeBlock, error) {
+	res, err := r.app.FinalizeBlock(&abci.RequestFinalizeBlock{Height: block.Height, Time: block.Time, Txs: block.Txs.ToSliceOfBytes()})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := r.app.Commit(); err != nil {
+		return nil, err
+	}
+	r.appHash = r.app.LastCommitID().Hash
+	// The store keeps a record of each commit, which its pruning passes over.
+	return res, r.db.Delete(fmt.Appendf(nil, "s/%d", block.Height-keptVersions))
+}

@@ -1,0 +1,66 @@
+package app_test
+
+import (
+	"errors"
+	"testing"
+
+	"cosmossdk.io/log"
+	abci "github.com/cometbft/cometbft/abci/types"
+	cmtstate "github.com/cometbft/cometbft/state"
+	cmttypes "github.com/cometbft/cometbft/types"
+	dbm "github.com/cosmos/cosmos-db"
+	"github.com/cosmos/cosmos-sdk/baseapp"
+	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/app"
+	"github.com/genesis-arena/gynt/app/node"
+	"github.com/genesis-arena/gynt/internal/chance"
+)
+
+// TestShadowAppsAgreeAtEveryHeight plays random messages on an app that also checks transactions and answers
+// queries, and then the same blocks on one that never does, and on one that restarts before every block.
+func TestShadowAppsAgreeAtEveryHeight(t *testing.T) {
+	for seed := range chance.Seed(4) {
+		g := newGenerator(t, seed.Dice("shadow"))
+		for range 120 {
+			if before := readBooks(g.house); !g.passTime(before) {
+				signer, msg := g.next(before)
+				_ = g.house.SendAs(g.house.KeyOf(signer), msg) // What fails has to fail alike.
+			}
+		}
+
+		genesis, db := g.house.Genesis, dbm.NewMemDB()
+		unchecked, err := node.NewReplay(genesis)
+		require.NoError(t, err)
+		require.Greater(t, g.house.View().Height(), int64(50))
+		for height := int64(1); height <= g.house.View().Height(); height++ {
+			block, blockErr := g.house.Chain.Block(t.Context(), &height)
+			want, resultsErr := g.house.Chain.BlockResults(t.Context(), &height)
+			require.NoError(t, errors.Join(blockErr, resultsErr))
+			block.Block.Height = height
+
+			first, err := unchecked.Execute(block.Block)
+			require.NoError(t, err)
+			for _, got := range []*abci.ResponseFinalizeBlock{first, restartAndExecute(t, db, genesis, block.Block)} {
+				require.Equal(t, want.AppHash, got.AppHash, "seed %d, height %d", seed, height)
+				require.Equal(t, cmtstate.TxResultsHash(want.TxsResults), cmtstate.TxResultsHash(got.TxResults), "seed %d, height %d", seed, height)
+			}
+		}
+	}
+}
+
+func restartAndExecute(t *testing.T, db dbm.DB, genesis *genutiltypes.AppGenesis, block *cmttypes.Block) *abci.ResponseFinalizeBlock {
+	t.Helper()
+	application, err := app.New(log.NewNopLogger(), db, baseapp.SetChainID(genesis.ChainID), baseapp.SetIAVLSyncPruning(true))
+	require.NoError(t, err)
+	if params := genesis.Consensus.Params.ToProto(); block.Height == 1 {
+		_, err := application.InitChain(&abci.RequestInitChain{ChainId: genesis.ChainID, ConsensusParams: &params, AppStateBytes: genesis.AppState})
+		require.NoError(t, err)
+	}
+	res, err := application.FinalizeBlock(&abci.RequestFinalizeBlock{Height: block.Height, Time: block.Time, Txs: block.Txs.ToSliceOfBytes()})
+	require.NoError(t, err)
+	_, err = application.Commit()
+	require.NoError(t, err)
+	return res
+}

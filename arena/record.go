@@ -1,0 +1,56 @@
+package arena
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/genesis-arena/gynt/app"
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// Record returns the public record in a folder whose chains are open.
+func (f *Folder) Record(ctx context.Context, chains *Chains) (*archive.Chains, error) {
+	return archive.FromChains(ctx, f.Terms.Canonical(), chains.Histories)
+}
+
+// DialRecord returns the public record that four nodes serve, one for each house. The season
+// is the one that most of them name, so that the audit can point to a chain from another.
+func DialRecord(ctx context.Context, urls ...string) (*archive.Chains, error) {
+	histories, votes := map[commitment.House]client.History{}, map[string]int{}
+	var season string
+	for _, url := range urls {
+		remote, err := client.Remote(url)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", url, err)
+		}
+		history := client.HistoryOf(remote)
+		founded, err := charterOf(ctx, history)
+		if err != nil {
+			return nil, fmt.Errorf("no house answers at %s: %w", url, err)
+		}
+		if histories[founded.House] != nil {
+			return nil, fmt.Errorf("%s serves %s, as a node before it does", url, founded.House)
+		}
+		histories[founded.House] = history
+		if votes[founded.Commitment]++; votes[founded.Commitment] > votes[season] {
+			season = founded.Commitment
+		}
+	}
+	return archive.FromChains(ctx, []byte(season), histories)
+}
+
+func charterOf(ctx context.Context, history client.History) (chartertypes.Charter, error) {
+	file, err := history.Genesis(ctx)
+	if err != nil {
+		return chartertypes.Charter{}, err
+	}
+	genesis, err := app.ParseGenesis(file)
+	if err != nil {
+		return chartertypes.Charter{}, err
+	}
+	founding, err := app.ReadFounding(genesis)
+	return founding.Charter, err
+}

@@ -1,0 +1,153 @@
+package arena
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/beacon"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/draw"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+)
+
+const (
+	// probePause is how often the relays are tried before the round, so that a broken way to them is known in time.
+	probePause = 10 * time.Minute
+	// fetchPause is about one round of drand's quicknet.
+	fetchPause = 3 * time.Second
+	// revealTimeout keeps a halted house from holding up the reveal in the others for long.
+	revealTimeout = 30 * time.Second
+)
+
+// FetchBeacon returns the round that a commitment names, verified. The bundled round needs no relay.
+func FetchBeacon(ctx context.Context, terms *commitment.Commitment, relays []string) (beacon.Beacon, error) {
+	r := terms.Randomness
+	if r.DrandChain == beacon.Quicknet && r.DrandRound == beacon.Bundled().Round {
+		return beacon.Bundled(), nil
+	}
+	if at := roundTime(terms); time.Now().Before(at) {
+		return beacon.Beacon{}, fmt.Errorf("drand publishes round %d at %s", r.DrandRound, at.Format(time.RFC3339))
+	}
+	return beacon.Fetch(ctx, relays, string(r.DrandChain), r.DrandRound)
+}
+
+func roundTime(terms *commitment.Commitment) time.Time {
+	chain, _ := beacon.Find(string(terms.Randomness.DrandChain)) // A sealed commitment names a known one.
+	return chain.Time(terms.Randomness.DrandRound)
+}
+
+// RevealOf returns the message that reveals a draw, once the secret and the beacon are both the committed
+// ones. Even a transaction that fails is public, and the secret must not be known before its beacon.
+func RevealOf(terms *commitment.Commitment, secret []byte, b beacon.Beacon) (obstacletypes.MsgReveal, error) {
+	if _, err := draw.Reveal(terms, secret, b.Signature, b.PreviousSignature); err != nil {
+		return obstacletypes.MsgReveal{}, err
+	}
+	return obstacletypes.MsgReveal{
+		Secret: hex.EncodeToString(secret), Signature: hex.EncodeToString(b.Signature), PreviousSignature: hex.EncodeToString(b.PreviousSignature),
+	}, nil
+}
+
+// revealer is the server's task that reveals the draw when its round comes (rule 8.2).
+type revealer struct {
+	*Server
+
+	message *obstacletypes.MsgReveal // once it is verified
+}
+
+// try does what can be done now. A missed reveal voids the season, so each failure says how long is left.
+func (r *revealer) try(ctx context.Context) (time.Duration, error) {
+	waiting := r.waiting(ctx)
+	if len(waiting) == 0 {
+		return done, nil
+	}
+	pause, err := r.reveal(ctx, waiting)
+	if err == nil {
+		return pause, nil
+	}
+	terms := r.Folder.Terms
+	deadline := terms.Clock.Starts.Time().Add(terms.Randomness.RevealBy.Std())
+	left := max(time.Until(deadline), 0).Truncate(time.Second)
+	err = fmt.Errorf("the season is void unless the draw is revealed by %s, in %s: %w", deadline.Format(time.RFC3339), left, err)
+	if left < terms.Randomness.RevealBy.Std()/2 {
+		err = urgentError{err}
+	}
+	return pause, err
+}
+
+// waiting returns the houses that are not known to be past their reveal.
+func (r *revealer) waiting(ctx context.Context) []*client.Client {
+	return slices.DeleteFunc(slices.Clone(r.Chains.Clients), func(c *client.Client) bool {
+		view, err := c.Latest(ctx)
+		if err != nil {
+			return false
+		}
+		now, err := view.Snapshot(ctx)
+		return err == nil && (now.Revealed || now.Standing.Clock.Ended())
+	})
+}
+
+func (r *revealer) reveal(ctx context.Context, waiting []*client.Client) (time.Duration, error) {
+	if r.message == nil {
+		if pause, err := r.prepare(ctx); r.message == nil {
+			return pause, err
+		}
+	}
+	failures := make([]error, len(waiting))
+	var sends sync.WaitGroup
+	for i, c := range waiting {
+		sends.Go(func() {
+			if err := r.send(ctx, c, *r.message); err != nil && !errors.Is(err, chartertypes.ErrDuplicate) {
+				failures[i] = fmt.Errorf("%s: %w", c.House(), err)
+			}
+		})
+	}
+	sends.Wait()
+	return retryPause, errors.Join(failures...)
+}
+
+// prepare makes the message if the round has come, and before that checks that it will be able to.
+func (r *revealer) prepare(ctx context.Context) (time.Duration, error) {
+	terms := r.Folder.Terms
+	secret, err := ReadSecret(r.SecretFile)
+	if err == nil {
+		err = draw.CheckSecret(terms, secret)
+	}
+	if err != nil {
+		return fetchPause, err
+	}
+	if wait := time.Until(roundTime(terms)); wait > 0 {
+		if _, err := beacon.Fetch(ctx, r.Relays, string(terms.Randomness.DrandChain), beacon.Latest); err != nil {
+			return min(wait, remindAfter), err
+		}
+		return min(wait, probePause), nil
+	}
+	b, err := FetchBeacon(ctx, terms, r.Relays)
+	if err != nil {
+		return fetchPause, err
+	}
+	message, err := RevealOf(terms, secret, b)
+	if err == nil {
+		r.message = &message
+	}
+	return fetchPause, err
+}
+
+func (r *revealer) send(ctx context.Context, c *client.Client, message obstacletypes.MsgReveal) error {
+	ctx, cancel := context.WithTimeout(ctx, revealTimeout)
+	defer cancel()
+	key, err := r.Folder.Keys(c.House()).Role(ctx, c.Reader, chartertypes.Operator)
+	if err != nil {
+		return err
+	}
+	message.Operator = key.Address()
+	result, err := c.Do(ctx, client.NewTx(key, &message))
+	r.tell(c.House(), result.Events)
+	return err
+}

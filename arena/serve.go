@@ -1,0 +1,136 @@
+package arena
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	abci "github.com/cometbft/cometbft/abci/types"
+	"github.com/cosmos/gogoproto/proto"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/runner"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+)
+
+// retryPause is how long a failed step waits before it is tried again.
+const retryPause = time.Second
+
+// Server runs a season at its own pace, through whatever outages, until it is told to stop.
+type Server struct {
+	Folder *Folder
+	// Chains is from Folder.Start.
+	Chains *Chains
+	Log    *slog.Logger
+	// Relays is where the draw's beacon is fetched from, and SecretFile where its secret is.
+	Relays     []string
+	SecretFile string
+	// Pace is how long a tick of a stepped clock lasts.
+	Pace time.Duration
+	// Describe puts an event in words, or returns nothing for one that is not worth a line.
+	Describe func(proto.Message) string
+
+	board board
+}
+
+// Run returns when the context ends, or at once if the season cannot be played at all.
+func (s *Server) Run(ctx context.Context) error {
+	var jobs sync.WaitGroup
+	if s.Folder.Terms.Clock.Mode == commitment.Stepped {
+		player, err := s.Folder.Exhibition(s.Chains.Clients)
+		if err != nil {
+			return err
+		}
+		jobs.Go(func() {
+			s.repeat(ctx, task{name: "runner"}, func() (time.Duration, error) { return s.step(ctx, player) })
+		})
+	} else {
+		wall, err := s.Folder.Wall(s.Chains.Clients)
+		if err != nil {
+			return err
+		}
+		for i, l := range s.Chains.links {
+			jobs.Go(func() {
+				s.repeat(ctx, task{"runner", l.house}, func() (time.Duration, error) { return s.attend(ctx, wall, i) })
+			})
+		}
+		r := &revealer{Server: s}
+		jobs.Go(func() { s.repeat(ctx, task{name: "draw"}, func() (time.Duration, error) { return r.try(ctx) }) })
+	}
+	for _, l := range s.Chains.links {
+		jobs.Go(func() {
+			s.repeat(ctx, task{"chain", l.house}, func() (time.Duration, error) { return s.watch(ctx, l) })
+		})
+	}
+	jobs.Wait()
+	return nil
+}
+
+// done, as a pause, ends a task.
+const done time.Duration = -1
+
+// repeat does a task again and again, with the pause that it asks for, and keeps its health on the board.
+func (s *Server) repeat(ctx context.Context, t task, once func() (time.Duration, error)) {
+	s.board.begin(t)
+	for {
+		pause, err := once()
+		if ctx.Err() != nil {
+			return
+		}
+		if s.report(t, err); pause == done {
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (s *Server) step(ctx context.Context, player *runner.Runner) (time.Duration, error) {
+	began := time.Now()
+	states, err := player.Observe(ctx)
+	if err != nil {
+		return retryPause, err
+	}
+	if runner.Over(states) {
+		return done, nil
+	}
+	report, err := player.Step(ctx, states)
+	for i, events := range report.Events {
+		s.tell(states[i].House, events)
+	}
+	if s.turnedDown(report.Rejected); err != nil {
+		return retryPause, err
+	}
+	return max(s.Pace-time.Since(began), 0), nil
+}
+
+func (s *Server) attend(ctx context.Context, wall *runner.Wall, index int) (time.Duration, error) {
+	const looksPerTick = 8
+	events, rejected, err := wall.Attend(ctx, index)
+	s.tell(s.Chains.links[index].house, events)
+	s.turnedDown(rejected)
+	return min(retryPause, s.Folder.Terms.Clock.Tick.Std()/looksPerTick), err
+}
+
+func (s *Server) tell(house commitment.House, events []abci.Event) {
+	for _, event := range client.Typed(events) {
+		if text := s.Describe(event); text != "" {
+			s.Log.Info(text, "house", house)
+		}
+	}
+}
+
+func (s *Server) turnedDown(rejected []error) {
+	for _, err := range rejected {
+		// A decision often arrives as its turn ends.
+		if !errors.Is(err, agenttypes.ErrWrongTurn) {
+			s.Log.Warn("a transaction was turned down", "error", err)
+		}
+	}
+}

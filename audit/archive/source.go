@@ -1,0 +1,65 @@
+// Package archive is a season's public record as a stream: the commitment, the four genesis
+// files, and every block with its signatures. It comes from a file or from the chains themselves.
+// Nothing in it has been verified; package audit does that.
+package archive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+// Source is a season's record.
+type Source interface {
+	Opening() Opening
+	// Blocks yields the blocks that it has not yielded yet, each house's in order. An error ends it.
+	Blocks(ctx context.Context) iter.Seq2[Block, error]
+}
+
+// Opening is what comes before the blocks.
+type Opening struct {
+	// Commitment is in canonical form.
+	Commitment []byte
+	Genesis    map[commitment.House][]byte
+}
+
+// Block is one house's block, and the commit that signs it.
+type Block struct {
+	House  commitment.House
+	Block  *cmtproto.Block
+	Commit *cmtproto.Commit
+}
+
+// ErrNotArchive reports a file that does not begin as an archive of a known format does.
+var ErrNotArchive = errors.New("is not an archive that this program reads")
+
+// DamageError reports an archive that is cut short, altered or past a limit.
+type DamageError struct {
+	// House and Height are the last block that could be read, if any.
+	House  commitment.House
+	Height int64
+	Cause  error
+}
+
+func (e *DamageError) Error() string {
+	if errors.Is(e.Cause, io.ErrUnexpectedEOF) {
+		return "the archive is cut short"
+	}
+	return "the archive is damaged: " + e.Cause.Error()
+}
+
+func (e *DamageError) Unwrap() error { return e.Cause }
+
+// Missing names a range of blocks that a record lacks.
+func Missing(first, last int64) string {
+	if first == last {
+		return fmt.Sprintf("block %d is missing", first)
+	}
+	return fmt.Sprintf("blocks %d to %d are missing", first, last)
+}

@@ -1,0 +1,124 @@
+// Package audit checks a whole season from its public record, trusting nothing but the anchors that it is given.
+//
+// It replays the four chains side by side as their blocks stream past, and keeps only their
+// latest state. A chain is followed as far as its first block that cannot be accepted.
+package audit
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/genesis-arena/gynt/app"
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+// The reader may be this far ahead of the replays.
+const (
+	queuedBlocks = 256
+	queuedBytes  = 2 * app.MaxBlockBytes
+)
+
+// Options says what an audit holds a season to, beyond its own record.
+type Options struct {
+	Trust []Trusted
+	// Watch is told each message that succeeded, and each event. Houses call it concurrently.
+	Watch func(Step)
+}
+
+// Auditor is an audit in progress. Its methods must not run concurrently, except Blocks.
+type Auditor struct {
+	terms   *commitment.Commitment // nil if the record has no valid one
+	trusted []Trusted
+	chains  []*chain
+	found   findings
+	blocks  atomic.Int64
+}
+
+// New checks a record's opening.
+func New(opening archive.Opening, options Options) *Auditor {
+	a := &Auditor{trusted: options.Trust}
+	terms, err := commitment.FromCanonical(opening.Commitment)
+	if err != nil {
+		a.found.addf("", 0, CheckCommitment, "%v", err)
+		return a
+	}
+	a.terms = terms
+	for _, house := range commitment.Houses() {
+		a.chains = append(a.chains, newChain(terms, house, opening.Genesis[house], options))
+	}
+	return a
+}
+
+// Blocks returns how many blocks have been read so far.
+func (a *Auditor) Blocks() int64 { return a.blocks.Load() }
+
+// Read checks the blocks that a source has. Damage is a finding; an error means
+// that the source could not be read, and Read can then be called again.
+func (a *Auditor) Read(ctx context.Context, source archive.Source) error {
+	room := semaphore.NewWeighted(queuedBytes)
+	weight := func(b archive.Block) int64 { return min(int64(b.Block.Size()), queuedBytes) }
+	queues := map[commitment.House]chan archive.Block{}
+	var replays sync.WaitGroup
+	for _, c := range a.chains {
+		queue := make(chan archive.Block, queuedBlocks)
+		queues[c.house] = queue
+		replays.Go(func() {
+			for block := range queue {
+				size := weight(block)
+				c.take(block)
+				room.Release(size)
+				a.blocks.Add(1)
+			}
+		})
+	}
+	defer func() {
+		for _, queue := range queues {
+			close(queue)
+		}
+		replays.Wait()
+	}()
+
+	for block, err := range source.Blocks(ctx) {
+		if damage, ok := errors.AsType[*archive.DamageError](err); ok {
+			a.found.addf(damage.House, damage.Height, CheckArchive, "%v", damage)
+			break
+		}
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(a.chains, (*chain).sound) {
+			break
+		}
+		if err := room.Acquire(ctx, weight(block)); err != nil {
+			return context.Cause(ctx)
+		}
+		queues[block.House] <- block
+	}
+	return context.Cause(ctx)
+}
+
+// Readers returns the replayed houses, for queries. It returns an error unless every chain could be replayed.
+func (a *Auditor) Readers(ctx context.Context) ([]*client.Reader, error) {
+	var readers []*client.Reader
+	for _, c := range a.chains {
+		if !c.sound() {
+			break
+		}
+		reader, err := c.reader(ctx)
+		if err != nil {
+			return nil, err
+		}
+		readers = append(readers, reader)
+	}
+	if len(readers) < len(commitment.Houses()) {
+		return nil, errors.New("the season cannot be replayed")
+	}
+	return readers, nil
+}

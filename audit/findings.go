@@ -1,0 +1,72 @@
+package audit
+
+import (
+	"fmt"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
+)
+
+// Check names one thing that an audit checks.
+type Check string
+
+// The checks, in the order in which they are made.
+const (
+	CheckArchive     Check = "archive"
+	CheckCommitment  Check = "commitment"
+	CheckGenesis     Check = "genesis"
+	CheckBlocks      Check = "blocks"
+	CheckSignatures  Check = "signatures"
+	CheckLinkage     Check = "linkage"
+	CheckResultsHash Check = "results_hash"
+	CheckAppHash     Check = "app_hash"
+	CheckRecount     Check = "recount"
+	CheckLedger      Check = "ledger"
+	CheckDraw        Check = "draw"
+	CheckKeys        Check = "keys"
+	CheckAttestation Check = "attestation"
+	CheckEnding      Check = "ending"
+	CheckMeasures    Check = "measures"
+	CheckAnchor      Check = "anchor"
+)
+
+// Finding is a check that failed. A height of zero means the genesis, and no house means the record as a whole.
+type Finding struct {
+	House  commitment.House `json:"house"`
+	Height int64            `json:"height"`
+	Check  Check            `json:"check"`
+	Detail string           `json:"detail"`
+}
+
+const (
+	// maxAlike is how many findings of one check are listed for one house.
+	maxAlike  = 20
+	maxDetail = 1000
+)
+
+type findings []Finding
+
+func (f *findings) addf(house commitment.House, height int64, check Check, format string, args ...any) {
+	alike := 0
+	for _, other := range *f {
+		if other.House == house && other.Check == check {
+			alike++
+		}
+	}
+	switch {
+	case alike < maxAlike:
+		*f = append(*f, Finding{house, height, check, plain.Clip(fmt.Sprintf(format, args...), maxDetail)})
+	case alike == maxAlike:
+		*f = append(*f, Finding{house, height, check, "there are more like these from here on"})
+	}
+}
+
+// fault is a finding that ends the audit of its chain.
+type fault struct {
+	check  Check
+	detail string
+}
+
+func faultf(check Check, format string, args ...any) *fault {
+	return &fault{check, fmt.Sprintf(format, args...)}
+}

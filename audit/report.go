@@ -1,0 +1,107 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/beacon"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// Report is the outcome of an audit.
+type Report struct {
+	// OK is true if there are no findings. An unfinished season can be OK as far as it goes.
+	OK bool `json:"ok"`
+	// Finished is true if all four chains were replayed to frozen standings.
+	Finished   bool            `json:"finished"`
+	Label      commitment.Word `json:"label"`
+	Season     string          `json:"season"`
+	Commitment string          `json:"commitment_sha256"`
+	// The commitment had to be public before this round was.
+	DrandRound uint64    `json:"drand_round"`
+	DrandTime  time.Time `json:"drand_time,omitzero"`
+	// Winners is empty unless the season is OK and finished, and scoring was not stopped.
+	Winners  []commitment.House `json:"winners"`
+	Houses   []House            `json:"houses"`
+	Findings []Finding          `json:"findings"`
+	// Notices is what deserves a look but breaks no rule, or cannot be decided yet.
+	Notices     []Finding `json:"notices"`
+	Checked     []Checked `json:"checked"`
+	CannotProve []string  `json:"cannot_prove"`
+}
+
+// Report reviews the state that the blocks so far have led to. More can be read afterwards.
+func (a *Auditor) Report(ctx context.Context) (Report, error) {
+	r := &review{terms: a.terms}
+	report := Report{Winners: []commitment.House{}, Houses: []House{}, Findings: append([]Finding{}, a.found...), Notices: []Finding{}}
+	for _, c := range a.chains {
+		report.Findings, report.Notices = append(report.Findings, c.found...), append(report.Notices, c.notices...)
+		house := House{House: c.house, Blocks: c.height(), Txs: c.txs, FailedTxs: c.failed}
+		if c.sound() {
+			b, err := readBooks(ctx, c)
+			if err != nil {
+				return report, fmt.Errorf("%s: %w", c.house, err)
+			}
+			r.houses = append(r.houses, b)
+			house.describe(b)
+		}
+		report.Houses = append(report.Houses, house)
+	}
+	if err := r.run(ctx); err != nil {
+		return report, err
+	}
+
+	report.Findings, report.Notices = append(report.Findings, r.found...), append(report.Notices, r.notices...)
+	report.OK = len(report.Findings) == 0
+	report.Finished = r.whole() && !slices.ContainsFunc(r.houses, func(b *books) bool { return !b.clock().Closed() })
+	report.Checked, report.CannotProve = checked(report.Findings, r.whole(), len(a.trusted) > 0), cannotProve(a.terms, len(a.trusted) > 0)
+	if a.terms != nil {
+		report.name(a.terms)
+	}
+	if report.OK && report.Finished && !slices.ContainsFunc(r.houses, func(b *books) bool { return b.clock().Phase == chartertypes.PhaseVoid }) {
+		report.Winners = winners(report.Houses)
+	}
+	return report, nil
+}
+
+// whole reports whether all four chains could be replayed.
+func (r *review) whole() bool { return len(r.houses) == len(commitment.Houses()) }
+
+func (r *review) run(ctx context.Context) error {
+	for _, b := range r.houses {
+		r.checkRecount(b)
+		r.checkLedger(b)
+		r.checkDraw(b)
+		r.checkReached(b)
+		if r.whole() {
+			r.checkAttestations(b)
+			r.checkEnding(b)
+			r.checkMeasures(b)
+		}
+	}
+	return r.checkKeys(ctx)
+}
+
+func (r *Report) name(terms *commitment.Commitment) {
+	r.Label, r.Season, r.Commitment, r.DrandRound = terms.Label, terms.Name, terms.Hash(), terms.Randomness.DrandRound
+	if chain, err := beacon.Find(string(terms.Randomness.DrandChain)); err == nil && chain.Time(r.DrandRound).Year() <= lastYear {
+		r.DrandTime = chain.Time(r.DrandRound)
+	}
+}
+
+// lastYear is the last that JSON can hold.
+const lastYear = 9999
+
+func winners(houses []House) (names []commitment.House) {
+	best := slices.MaxFunc(houses, func(a, b House) int { return cmp.Compare(a.Counted, b.Counted) })
+	for _, house := range houses {
+		if house.Counted == best.Counted {
+			names = append(names, house.House)
+		}
+	}
+	return names
+}

@@ -1,0 +1,69 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+// Checked says what one check means, and how it came out.
+type Checked struct {
+	Check Check `json:"check"`
+	// Outcome is passed, failed, incomplete (a chain could not be followed to its end) or skipped.
+	Outcome string `json:"outcome"`
+	Means   string `json:"means"`
+}
+
+func checked(found []Finding, whole, anchored bool) []Checked {
+	all := []Checked{
+		{Check: CheckCommitment, Means: "the commitment weakens no rule, and all four chains run under it"},
+		{Check: CheckGenesis, Means: "each genesis follows from the commitment, so the start is identical"},
+		{Check: CheckBlocks, Means: "no block is missing"},
+		{Check: CheckSignatures, Means: "more than two thirds of its house's validators signed each block"},
+		{Check: CheckLinkage, Means: "each block follows from the one before, and so does its time"},
+		{Check: CheckResultsHash, Means: "each transaction, executed again, has the result that was signed"},
+		{Check: CheckAppHash, Means: "each block, executed again, leads to the state that was signed"},
+		{Check: CheckRecount, Means: "a separate count of the transactions gives the same scores"},
+		{Check: CheckLedger, Means: "what came in equals what is held plus what left"},
+		{Check: CheckDraw, Means: "the obstacles follow from the secret and the drand beacon"},
+		{Check: CheckKeys, Means: "no key serves in two houses"},
+		{Check: CheckAttestation, Means: "each house was told the others' true scores after each day"},
+		{Check: CheckEnding, Means: "an early end really happened, and reached all four houses"},
+		{Check: CheckMeasures, Means: "bars on payers and removals of endpoints reached all four houses"},
+		{Check: CheckAnchor, Means: "this is the history that the trusted anchors and proofs name"},
+	}
+	failed := func(check Check) bool {
+		return slices.ContainsFunc(found, func(f Finding) bool { return f.Check == check })
+	}
+	for i, c := range all {
+		switch {
+		case failed(c.Check):
+			all[i].Outcome = "failed"
+		case c.Check == CheckAnchor && !anchored:
+			all[i].Outcome = "skipped"
+		case !whole || failed(CheckArchive):
+			all[i].Outcome = "incomplete"
+		default:
+			all[i].Outcome = "passed"
+		}
+	}
+	return all
+}
+
+func cannotProve(terms *commitment.Commitment, anchored bool) []string {
+	limits := []string{
+		"That the rail saw real money. Check the receipts' payment ids and the refunds' references with the providers.",
+		"That two payers are two people. The payers' concentration shows how much rests on a few.",
+		"That the commitment was public before its drand round. Find its hash somewhere dated before that round's time.",
+	}
+	if anchored {
+		limits = append(limits, "That nothing was rewritten or left out after the latest anchor.")
+	} else {
+		limits = append(limits,
+			"That this is the only history. Whoever holds the validators' keys can write another that keeps every rule; an earlier anchor exposes that.")
+	}
+	if terms != nil && terms.Label == commitment.Simulated {
+		limits = append(limits, "Who signed. A simulated season's keys follow from its seed, and its customers and money are made up.")
+	}
+	return limits
+}

@@ -1,0 +1,109 @@
+package audit
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/genesis-arena/gynt/audit/internal/recount"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// House is what the audit found in one house. Past its counts of blocks and transactions, it is empty unless Replayed.
+type House struct {
+	House     commitment.House `json:"house"`
+	Blocks    int64            `json:"blocks"`
+	Txs       int64            `json:"txs"`
+	FailedTxs int64            `json:"failed_txs"`
+	// Replayed is true if every block in the record was accepted.
+	Replayed   bool   `json:"replayed"`
+	Genesis    string `json:"genesis_sha256"`
+	Validators int    `json:"validators"`
+	Phase      string `json:"phase"`
+	Day        uint32 `json:"day"`
+	// Counted is the score, by the recount.
+	Counted       money.USD `json:"counted_uusd"`
+	Refunded      money.USD `json:"refunded_uusd"`
+	OutageSeconds int64     `json:"outage_seconds"`
+	Payers        Payers    `json:"payers"`
+	Outages       []Entry   `json:"outages,omitempty"`
+	KillSwitch    []Entry   `json:"kill_switch,omitempty"`
+	// Published is the rest of the public log that is not routine: new keys, disputes, corrections and failures.
+	Published []Entry  `json:"published,omitempty"`
+	Refunds   []Refund `json:"refunds,omitempty"`
+}
+
+// Payers says how few a score rests on. The percentages are of the score, rounded down.
+type Payers struct {
+	Count          int   `json:"count"`
+	LargestPercent int64 `json:"largest_percent"`
+	TopFivePercent int64 `json:"top_five_percent"`
+}
+
+// Entry is an entry of the public log.
+type Entry struct {
+	ID        uint64               `json:"id"`
+	Height    int64                `json:"height"`
+	Kind      string               `json:"kind"`
+	Scope     string               `json:"scope,omitempty"`
+	Agent     chartertypes.AgentID `json:"agent,omitempty"`
+	Subject   string               `json:"subject,omitempty"`
+	Reference string               `json:"reference,omitempty"`
+	Cause     string               `json:"cause,omitempty"`
+	Reason    string               `json:"reason"`
+}
+
+// Refund is money that went back, with the references by which a provider knows it.
+type Refund struct {
+	Receipt    uint64    `json:"receipt"`
+	PaymentID  string    `json:"payment_id"`
+	Reference  string    `json:"reference,omitempty"`
+	Cause      string    `json:"cause"`
+	Amount     money.USD `json:"amount_uusd"`
+	ScoreLost  money.USD `json:"score_lost_uusd"`
+	AfterFinal bool      `json:"after_final"`
+}
+
+func (h *House) describe(b *books) {
+	clock := b.Terms.Clock
+	h.Replayed, h.Genesis, h.Validators = true, b.hash(), len(b.Charter.Validators)
+	h.Phase, h.Day = chartertypes.Name(b.clock().Phase), min(clock.DayOf(b.clock().Tick), clock.Days-1)
+	h.Counted, h.Refunded, h.OutageSeconds = money.USD(b.tally.Counted), b.Standing.Totals.Refunded, int64(clock.Span(b.Standing.OutageTicks))
+	h.Payers = concentration(b.tally)
+	for _, e := range b.log {
+		entry := Entry{e.ID, e.Height, chartertypes.Name(e.Kind), chartertypes.Name(e.Scope), e.Agent, e.Subject, e.Reference, chartertypes.Name(e.Cause), e.Reason}
+		switch {
+		case e.Kind == chartertypes.LogKindOutage:
+			h.Outages = append(h.Outages, entry)
+		case e.KillSwitch():
+			h.KillSwitch = append(h.KillSwitch, entry)
+		case e.Kind != chartertypes.LogKindReveal && (e.Kind != chartertypes.LogKindEnd || e.Subject != chartertypes.Name(chartertypes.EndingFinalBlock)):
+			h.Published = append(h.Published, entry)
+		}
+	}
+	for _, r := range b.refunds {
+		payment := b.receipts[r.Receipt-1].PaymentID
+		h.Refunds = append(h.Refunds, Refund{r.Receipt, payment, r.Reference, chartertypes.Name(r.Cause), r.Amount, r.ScoreLost, r.AfterFinal})
+	}
+}
+
+func concentration(tally *recount.Tally) Payers {
+	const few, whole = 5, 100
+	byPayer := map[string]int64{}
+	for _, order := range tally.Orders {
+		if order.Scores && order.Counted > 0 {
+			byPayer[order.Payer] += order.Counted
+		}
+	}
+	if len(byPayer) == 0 {
+		return Payers{}
+	}
+	sums := slices.SortedFunc(maps.Values(byPayer), func(a, b int64) int { return cmp.Compare(b, a) })
+	var top int64
+	for _, sum := range sums[:min(few, len(sums))] {
+		top += sum
+	}
+	return Payers{Count: len(sums), LargestPercent: whole * sums[0] / tally.Counted, TopFivePercent: whole * top / tally.Counted}
+}

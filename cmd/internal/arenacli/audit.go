@@ -1,0 +1,178 @@
+package arenacli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/plain"
+)
+
+const (
+	followPause   = 2 * time.Second
+	progressPause = 10 * time.Second
+)
+
+type auditOptions struct {
+	from          source
+	trust         []string
+	follow, final bool
+	as            format
+}
+
+func auditCommand() *cobra.Command {
+	var o auditOptions
+	cmd := &cobra.Command{
+		Use:   "audit (FILE | --dir DIR | --node URL...) [--trust FILE]...",
+		Short: "Check a whole season, from its blocks alone",
+		Long: "Check a whole season, from its blocks alone: an archive (- for standard input), a folder, or four nodes.\n\n" +
+			"It exits with 1 if there is a finding. A season that is not over passes as far as it\n" +
+			"goes, and is reported as unfinished; --final makes that a failure.",
+		Example: "  arena audit season.tar.zst --trust anchor-day-3.json\n  arena audit --dir seasons/first --follow",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	dirFlag(cmd, &o.from.dir)
+	nodeFlag(cmd, &o.from.nodes)
+	cmd.Flags().StringArrayVar(&o.trust, "trust", nil, "an anchor or a receipt's proof that the season must agree with; repeatable")
+	cmd.Flags().BoolVar(&o.follow, "follow", false, "keep up with running chains, until the season's end, a finding or Ctrl-C")
+	cmd.Flags().BoolVar(&o.final, "final", false, "fail unless the standings are frozen")
+	o.as.jsonFlag(cmd)
+	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
+		if err := o.choose(args); err != nil {
+			return err
+		}
+		report, err := o.audit(cmd)
+		if err != nil {
+			return err
+		}
+		return o.conclude(out, report)
+	})
+	return cmd
+}
+
+func (o *auditOptions) choose(args []string) error {
+	if given := len(args) + min(len(o.from.dir), 1) + min(len(o.from.nodes), 1); given != 1 {
+		return badInputf("give one of: an archive, --dir DIR, or --node URL four times")
+	}
+	if len(args) == 0 {
+		return nil
+	}
+	if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
+		o.from.dir = args[0]
+	} else if o.from.archive = args[0]; o.follow {
+		return badInputf("--follow needs running chains, and an archive does not grow")
+	}
+	return nil
+}
+
+func (o *auditOptions) audit(cmd *cobra.Command) (report audit.Report, err error) {
+	var options audit.Options
+	for _, path := range o.trust {
+		trusted, err := audit.ReadTrusted(path)
+		if err != nil {
+			return report, badInputf("--trust %w", err)
+		}
+		options.Trust = append(options.Trust, trusted)
+	}
+	record, release, err := o.from.record(cmd)
+	if err != nil {
+		return report, err
+	}
+	auditor := audit.New(record.Opening(), options)
+	report, err = readAll(cmd, auditor, record)
+	if err := errors.Join(err, release()); err != nil || !o.follow {
+		return report, err
+	}
+	return o.keepUp(cmd, auditor, record, report), nil
+}
+
+// readAll reads what a record has now, and says from time to time how far it is.
+func readAll(cmd *cobra.Command, auditor *audit.Auditor, record archive.Source) (audit.Report, error) {
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	go func() {
+		for ticks := time.Tick(progressPause); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticks:
+				fmt.Fprintf(cmd.ErrOrStderr(), "%d blocks replayed so far\n", auditor.Blocks())
+			}
+		}
+	}()
+	if err := auditor.Read(ctx, record); err != nil {
+		return audit.Report{}, err
+	}
+	return auditor.Report(ctx)
+}
+
+// keepUp follows running chains through their outages, and returns the last report that it could make.
+func (o *auditOptions) keepUp(cmd *cobra.Command, auditor *audit.Auditor, record archive.Source, report audit.Report) audit.Report {
+	log, told := render.New(cmd.ErrOrStderr()), ""
+	for line := progress(report); report.OK && !report.Finished; {
+		if line != told {
+			log.Linef("%s %s", log.Label(report.Label), line)
+			told = line
+		}
+		select {
+		case <-cmd.Context().Done():
+			return report
+		case <-time.After(followPause):
+		}
+		if next, err := o.catchUp(cmd, auditor, record); err == nil {
+			report, line = next, progress(next)
+		} else {
+			line = "waiting: " + plain.Line(err.Error())
+		}
+	}
+	return report
+}
+
+// catchUp opens a folder afresh each time, so that it never keeps the season's own process out, and finds that process's nodes.
+func (o *auditOptions) catchUp(cmd *cobra.Command, auditor *audit.Auditor, record archive.Source) (audit.Report, error) {
+	chains, isChains := record.(*archive.Chains)
+	if o.from.dir == "" || !isChains {
+		return readAll(cmd, auditor, record)
+	}
+	folder, err := arena.Open(o.from.dir)
+	if err != nil {
+		return audit.Report{}, err
+	}
+	open, err := folder.Blocks(cmd.Context())
+	if err != nil {
+		return audit.Report{}, err
+	}
+	chains.Continue(open.Histories)
+	report, err := readAll(cmd, auditor, chains)
+	return report, errors.Join(err, open.Close())
+}
+
+func progress(report audit.Report) string {
+	return "no finding so far: " + strings.Join(convert(report.Houses, func(h audit.House) string {
+		return fmt.Sprintf("%s %s on day %d with %s", h.House, h.Phase, h.Day, render.Dollars(h.Counted))
+	}), ", ")
+}
+
+func (o *auditOptions) conclude(out *render.Printer, report audit.Report) error {
+	if !o.as.json {
+		showReport(out, report)
+	} else if err := out.JSON(report); err != nil {
+		return err
+	}
+	switch {
+	case !report.OK:
+		return &exitError{exitSaidNo, errors.New("the season fails its audit")}
+	case o.final && !report.Finished:
+		return &exitError{exitSaidNo, errors.New("the season is unfinished")}
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package arenacli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	sdk "github.com/cosmos/cosmos-sdk/types"
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
+)
+
+func disputeCommand() *cobra.Command {
+	return parent("dispute", "Publish a dispute, or its outcome", openDisputeCommand(), resolveDisputeCommand())
+}
+
+// publicRecordCommand returns an operator's duty that takes a reference, and goes to one house or to all four.
+func publicRecordCommand(d *duty, use, short string, message func(operator, reference string) sdk.Msg) *cobra.Command {
+	d.role = chartertypes.Operator
+	cmd := dutyCommand(d, use, short, func(ctx context.Context, args []string) error {
+		return d.sendChosen(ctx, func(signer string) sdk.Msg { return message(signer, args[0]) })
+	})
+	cmd.Args = cobra.ExactArgs(1)
+	houseFlag(cmd, &d.house, "the house; by default, all four")
+	return cmd
+}
+
+func openDisputeCommand() *cobra.Command {
+	d := new(duty)
+	var m seasontypes.MsgDispute
+	cmd := publicRecordCommand(d, "open REFERENCE --dir DIR --about MATTER [--house HOUSE --record N] --claim TEXT",
+		"Publish that somebody contests a record", func(operator, reference string) sdk.Msg {
+			m.Operator, m.Reference = operator, reference
+			return &m
+		})
+	enumFlag(cmd, &m.Matter, "about", seasontypes.Matter_name, "what is contested")
+	cmd.Flags().Uint64Var(&m.Record, "record", 0, "the receipt, or the kill switch's entry in the log")
+	cmd.Flags().StringVar(&m.Claim, "claim", "", "what they say, in one line with no personal data; it is published")
+	required(cmd, "claim")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if m.Record != 0 && d.house == "" {
+			return errors.New("--record needs --house, since each house numbers its own")
+		}
+		return nil
+	}
+	return cmd
+}
+
+func resolveDisputeCommand() *cobra.Command {
+	var m seasontypes.MsgResolve
+	d := &duty{role: chartertypes.Operator}
+	cmd := dutyCommand(d, "resolve REFERENCE --dir DIR --ruling RULING --reason TEXT", "Publish a dispute's outcome, wherever it was opened",
+		func(ctx context.Context, args []string) error {
+			return d.sendAll(ctx, func(signer string) sdk.Msg {
+				m.Operator, m.Reference = signer, args[0]
+				return &m
+			}, chartertypes.ErrNotFound)
+		})
+	cmd.Args = cobra.ExactArgs(1)
+	enumFlag(cmd, &m.Ruling, "ruling", seasontypes.Ruling_name, "the outcome")
+	reasonFlag(cmd, &m.Reason)
+	return cmd
+}
+
+func correctCommand() *cobra.Command {
+	var m seasontypes.MsgCorrect
+	cmd := publicRecordCommand(new(duty), "correct REFERENCE --dir DIR --figure TEXT --was LABEL --is LABEL --reason TEXT",
+		"Publish that a figure had the wrong label", func(operator, reference string) sdk.Msg {
+			m.Operator, m.Reference = operator, reference
+			return &m
+		})
+	cmd.Flags().StringVar(&m.Figure, "figure", "", "which figure it was, and where it stood")
+	required(cmd, "figure")
+	enumFlag(cmd, &m.Was, "was", seasontypes.Label_name, "the label that it had")
+	enumFlag(cmd, &m.Is, "is", seasontypes.Label_name, "the true one")
+	reasonFlag(cmd, &m.Reason)
+	return cmd
+}
+
+type disputeRecord struct {
+	House     commitment.House `json:"house"     table:"HOUSE"`
+	Reference string           `json:"reference" table:"REFERENCE"`
+	Matter    string           `json:"matter"`
+	Record    uint64           `json:"record"`
+	About     string           `json:"about"     table:"ABOUT"`
+	Status    string           `json:"status"    table:"STATUS"`
+	Claim     string           `json:"claim"     table:"CLAIM"`
+	Reason    string           `json:"reason"    table:"REASON"`
+}
+
+func disputes(ctx context.Context, v houseView) ([]disputeRecord, error) {
+	all, err := v.Disputes(ctx)
+	return convert(all, func(d seasontypes.Dispute) disputeRecord {
+		return disputeRecord{v.house, d.Reference, chartertypes.Name(d.Matter), d.Record, d.Subject(), cmp.Or(chartertypes.Name(d.Ruling), "open"), d.Claim, d.Reason}
+	}), err
+}

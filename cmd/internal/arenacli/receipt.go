@@ -1,0 +1,113 @@
+package arenacli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+func receiptCommand() *cobra.Command {
+	return parent("receipt", "Prove one receipt against a signed header, or check such a proof, with no replay", proveCommand(), verifyCommand())
+}
+
+// recordNumber reads the number of a receipt, an agent or an obstacle.
+func recordNumber(text string) (uint64, error) {
+	id, err := strconv.ParseUint(strings.TrimPrefix(text, "#"), 10, 64)
+	if err != nil || id == 0 {
+		return 0, badInputf("%q is not a record's number; they count from 1", text)
+	}
+	return id, nil
+}
+
+func proveCommand() *cobra.Command {
+	var from source
+	var house commitment.House
+	var path string
+	cmd := &cobra.Command{Use: "prove N --house HOUSE (--dir DIR | --node URL) [-o FILE]", Short: "Write the proof of a receipt", Args: cobra.ExactArgs(1)}
+	from.flags(cmd, false)
+	houseFlag(cmd, &house, "the house")
+	required(cmd, "house")
+	evidenceFlag(cmd, &path)
+	cmd.RunE = action(func(cmd *cobra.Command, _ *render.Printer, args []string) error {
+		id, err := recordNumber(args[0])
+		if err != nil {
+			return err
+		}
+		chains, err := from.chains(cmd.Context())
+		if err != nil {
+			return err
+		}
+		readers := selection{chains.Readers, house}.chosen()
+		if len(readers) == 0 {
+			return errors.Join(badInputf("--house: no --node serves %s", house), chains.Close())
+		}
+		proof, err := audit.Prove(cmd.Context(), readers[0], chains.Histories[house], id)
+		if err := errors.Join(err, chains.Close()); err != nil {
+			return err
+		}
+		return writeEvidence(cmd, path, proof)
+	})
+	return cmd
+}
+
+func verifyCommand() *cobra.Command {
+	var from source
+	var trust string
+	var as format
+	cmd := &cobra.Command{Use: "verify FILE (--trust ANCHOR | --dir DIR)", Short: "Check the proof of a receipt offline", Args: cobra.ExactArgs(1)}
+	dirFlag(cmd, &from.dir)
+	cmd.Flags().StringVar(&trust, "trust", "", "an anchor of the season, which names its validators")
+	cmd.MarkFlagsOneRequired("dir", "trust")
+	cmd.MarkFlagsMutuallyExclusive("dir", "trust")
+	as.jsonFlag(cmd)
+	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
+		file, err := audit.ReadTrusted(args[0])
+		if err != nil {
+			return badInput(err)
+		}
+		if file.Proof == nil {
+			return badInputf("%s is an anchor, and not the proof of a receipt", args[0])
+		}
+		anchor, err := trustedAnchor(cmd.Context(), from, trust)
+		if err != nil {
+			return err
+		}
+		receipt, err := file.Proof.Verify(anchor)
+		if err != nil {
+			return &exitError{exitSaidNo, fmt.Errorf("%s proves nothing: %w", args[0], err)}
+		}
+
+		header, record := file.Proof.Header, receiptOf(file.Proof.House, receipt)
+		if as.json {
+			return out.JSON(map[string]any{"ok": true, "label": anchor.Label, "height": header.Height, "time": header.Time, "receipt": record})
+		}
+		out.Headingf(anchor.Label, "The validators of %s signed this receipt into block %d, at %s", record.House, header.Height, header.Time.Format(time.RFC3339))
+		out.Table([]receiptRecord{record})
+		out.Linef("A refund after that block would not show here.")
+		return nil
+	})
+	return cmd
+}
+
+func trustedAnchor(ctx context.Context, from source, path string) (*audit.Anchor, error) {
+	if from.dir != "" {
+		return from.anchor(ctx)
+	}
+	file, err := audit.ReadTrusted(path)
+	if err != nil {
+		return nil, badInputf("--trust %w", err)
+	}
+	if file.Anchor == nil {
+		return nil, badInputf("--trust %s is a proof, and only an anchor names the validators", path)
+	}
+	return file.Anchor, nil
+}

@@ -1,0 +1,160 @@
+package arenacli
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/cometbft/cometbft/crypto/ed25519"
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/app/node"
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/draw"
+	"github.com/genesis-arena/gynt/internal/plain"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+func initCommand() *cobra.Command {
+	var dir string
+	var seed uint64
+	var network arena.Network
+	cmd := &cobra.Command{
+		Use: "init FILE --dir DIR [--validators N]", Short: "Make the four chains' homes and keys", Args: cobra.ExactArgs(1),
+	}
+	dirFlag(cmd, &dir)
+	required(cmd, "dir")
+	cmd.Flags().Uint64Var(&seed, "seed", defaultSeed, "decides a simulated season's keys and customers")
+	networkFlags(cmd, &network)
+
+	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
+		terms, err := loadSeason(args[0])
+		if err != nil {
+			return badInput(err)
+		}
+		if terms.Label == commitment.Live {
+			if seed = 0; cmd.Flags().Changed("seed") {
+				return badInputf("--seed: a live season's keys are random")
+			}
+		}
+		season, secret, err := sealed(args[0], terms, chance.Seed(seed))
+		if err != nil {
+			return badInput(err)
+		}
+		if season.Network, err = settle(network, cmd.Flags().Changed("validators")); err != nil {
+			return badInput(err)
+		}
+		folder, err := arena.Create(cmd.Context(), dir, season, secret)
+		if err != nil {
+			return err
+		}
+		showHomes(out, folder)
+		return nil
+	})
+	return cmd
+}
+
+func networkFlags(cmd *cobra.Command, n *arena.Network) {
+	n.Brought, n.Peers = map[commitment.House][]chartertypes.Validator{}, map[commitment.House][]string{}
+	cmd.Flags().IntVar(&n.Validators, "validators", 1, "how many validators each house has; four go on with one of them down")
+	cmd.Flags().IntVar(&n.PortOffset, "port-offset", 0, "add this to every port, to keep clear of another season's")
+	perHouseFlag(cmd, "validator", "HOUSE=KEY", "a validator that keeps its own key: the public one that `gyntd init` prints; repeatable",
+		func(house commitment.House, text string) error {
+			key, err := validatorKey(text)
+			n.Brought[house] = append(n.Brought[house], chartertypes.Validator{Name: fmt.Sprintf("%s-own-%d", house, len(n.Brought[house])+1), PubKey: key})
+			return err
+		})
+	perHouseFlag(cmd, "peer", "HOUSE=ID@HOST:PORT", "a node elsewhere that the folder's nodes connect to; repeatable",
+		func(house commitment.House, text string) error {
+			n.Peers[house] = append(n.Peers[house], text)
+			return node.CheckPeer(text)
+		})
+}
+
+func perHouseFlag(cmd *cobra.Command, name, form, usage string, take func(commitment.House, string) error) {
+	cmd.Flags().Var(parsed[bool]{new(bool), form, func(text string) (bool, error) {
+		before, value, found := strings.Cut(text, "=")
+		house, err := commitment.ParseHouse(strings.TrimSpace(before))
+		if !found || err != nil {
+			return false, fmt.Errorf("expected %s, with concord, hive, monolith or outlands as the house", form)
+		}
+		return true, take(house, strings.TrimSpace(value))
+	}}, name, strings.ReplaceAll(usage, "`", ""))
+}
+
+// validatorKey reads a public key in base64, alone or in the JSON of `gyntd comet show-validator`.
+func validatorKey(text string) ([]byte, error) {
+	var shown struct{ Key string }
+	if json.Unmarshal([]byte(text), &shown) == nil {
+		text = shown.Key
+	}
+	key, err := base64.StdEncoding.DecodeString(text)
+	if err != nil || len(key) != ed25519.PubKeySize {
+		return nil, errors.New("expected a public Ed25519 key in base64, which has 44 characters")
+	}
+	return key, nil
+}
+
+// settle gives each house as many validators as any has brought, unless the number was given.
+func settle(n arena.Network, given bool) (arena.Network, error) {
+	if n.Validators < 1 {
+		return n, errors.New("--validators: a house needs at least one")
+	}
+	for _, brought := range n.Brought {
+		if !given {
+			n.Validators = max(n.Validators, len(brought))
+		}
+	}
+	err := n.Check()
+	// The usual network has one spelling, whichever command made the folder.
+	if n.Validators == 1 {
+		n.Validators = 0
+	}
+	if len(n.Brought) == 0 {
+		n.Brought = nil
+	}
+	if len(n.Peers) == 0 {
+		n.Peers = nil
+	}
+	return n, err
+}
+
+func showHomes(out *render.Printer, folder *arena.Folder) {
+	out.Headingf(folder.Terms.Label, "%s is ready, under commitment %s", folder.Terms.Name, folder.Terms.Hash())
+	for _, house := range commitment.Houses() {
+		out.Linef("%-27s %s", folder.Terms.ChainID(house), plain.Line(string(folder.Home(house))))
+		for _, home := range folder.Homes(house)[1:] {
+			out.Linef("  validator, held here:     gyntd start --home %s", shellWord(string(home)))
+		}
+		if brought := len(folder.Network.Brought[house]); brought > 0 {
+			out.Linef("  %d with their own keys:    send them %s", brought, plain.Line(folder.Home(house).GenesisFile()))
+		}
+	}
+	out.Linef("Before the season starts, publish its commitment and the output of: arena season anchor --dir %s", shellWord(folder.Path))
+}
+
+// sealed returns the season of a commitment file, with its secret if that can be found.
+func sealed(file string, terms *commitment.Commitment, seed chance.Seed) (arena.Season, []byte, error) {
+	if !terms.Randomness.Sealed() {
+		season, secret := arena.Seeded(terms, seed)
+		return season, secret, nil
+	}
+	season := arena.Season{Terms: terms, Seed: seed}
+	secret, err := arena.ReadSecret(secretBeside(file))
+	if errors.Is(err, fs.ErrNotExist) {
+		return season, nil, nil
+	}
+	if err != nil {
+		return season, nil, err
+	}
+	if err := draw.CheckSecret(terms, secret); err != nil {
+		return season, nil, fmt.Errorf("%s: %w", secretBeside(file), err)
+	}
+	return season, secret, nil
+}

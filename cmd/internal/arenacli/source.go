@@ -1,0 +1,130 @@
+package arenacli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+// source is where a command finds a season.
+type source struct {
+	dir     string
+	nodes   []string
+	archive string
+}
+
+// flags adds the flags, of which exactly one must be given.
+func (s *source) flags(cmd *cobra.Command, archives bool) {
+	dirFlag(cmd, &s.dir)
+	nodeFlag(cmd, &s.nodes)
+	names := []string{"dir", "node"}
+	if archives {
+		cmd.Flags().StringVar(&s.archive, "archive", "", "an archive, which is replayed first")
+		names = append(names, "archive")
+	}
+	cmd.MarkFlagsOneRequired(names...)
+	cmd.MarkFlagsMutuallyExclusive(names...)
+}
+
+// chains connects to the folder or the nodes.
+func (s source) chains(ctx context.Context) (*arena.Chains, error) {
+	if s.dir == "" {
+		return arena.Dial(ctx, s.nodes...)
+	}
+	folder, err := arena.Open(s.dir)
+	if err != nil {
+		return nil, err
+	}
+	return folder.Read(ctx)
+}
+
+// readers returns the houses, for queries. An archive holds no state, so it is replayed, and must pass its audit.
+func (s source) readers(cmd *cobra.Command) (_ []*client.Reader, release func() error, err error) {
+	if s.dir == "" && len(s.nodes) == 0 {
+		readers, err := s.replay(cmd, nil)
+		return readers, func() error { return nil }, err
+	}
+	chains, err := s.chains(cmd.Context())
+	if err != nil {
+		return nil, nil, err
+	}
+	return chains.Readers, chains.Close, nil
+}
+
+// replay audits the season for the sake of its state or its steps.
+func (s source) replay(cmd *cobra.Command, watch func(audit.Step)) ([]*client.Reader, error) {
+	record, release, err := s.record(cmd)
+	if err != nil {
+		return nil, err
+	}
+	auditor := audit.New(record.Opening(), audit.Options{Watch: watch})
+	report, err := readAll(cmd, auditor, record)
+	if err := errors.Join(err, release()); err != nil {
+		return nil, err
+	}
+	if !report.OK {
+		return nil, &exitError{exitSaidNo, fmt.Errorf("the season fails its audit: %s\n`arena audit` gives the whole report", finding(report.Findings[0]))}
+	}
+	return auditor.Readers(cmd.Context())
+}
+
+// record opens the season's public record.
+func (s source) record(cmd *cobra.Command) (_ archive.Source, release func() error, err error) {
+	switch ctx := cmd.Context(); {
+	case len(s.nodes) > 0 && len(s.nodes) != len(commitment.Houses()):
+		return nil, nil, badInputf("--node is needed four times, once for each house, and is given %d times", len(s.nodes))
+	case len(s.nodes) > 0:
+		record, err := arena.DialRecord(ctx, s.nodes...)
+		return record, func() error { return nil }, err
+	case s.dir == "":
+		return openArchive(cmd.InOrStdin(), s.archive)
+	default:
+		return openFolder(ctx, s.dir)
+	}
+}
+
+func openFolder(ctx context.Context, dir string) (archive.Source, func() error, error) {
+	folder, err := arena.Open(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	chains, err := folder.Blocks(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	record, err := folder.Record(ctx, chains)
+	if err != nil {
+		return nil, nil, errors.Join(err, chains.Close())
+	}
+	return record, chains.Close, nil
+}
+
+// openArchive opens a file, or standard input if its name is a dash.
+func openArchive(stdin io.Reader, path string) (archive.Source, func() error, error) {
+	file := io.NopCloser(stdin)
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return nil, nil, badInput(err)
+		}
+	}
+	reader, err := archive.Open(bufio.NewReader(file))
+	switch {
+	case errors.Is(err, archive.ErrNotArchive):
+		return nil, nil, errors.Join(badInputf("%s %w", path, err), file.Close())
+	case err != nil:
+		return nil, nil, errors.Join(&exitError{exitSaidNo, fmt.Errorf("%s: %w", path, err)}, file.Close())
+	}
+	return reader, func() error { reader.Close(); return file.Close() }, nil
+}

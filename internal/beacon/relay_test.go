@@ -1,0 +1,53 @@
+package beacon_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/internal/beacon"
+)
+
+func relay(t *testing.T, handler http.HandlerFunc) string {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestOneHonestRelayIsEnoughAndNoneIsTrusted(t *testing.T) {
+	genuine := beacon.Bundled()
+	answer := func(w http.ResponseWriter, signature []byte) {
+		fmt.Fprintf(w, `{"round":%d,"signature":"%x"}`, genuine.Round, signature)
+	}
+	honest := relay(t, func(w http.ResponseWriter, r *http.Request) {
+		assert.Regexp(t, "^/"+beacon.Quicknet+"/public/(12040883|latest|7)$", r.URL.Path)
+		answer(w, genuine.Signature)
+	})
+	bad := []string{
+		relay(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTooEarly) }),
+		relay(t, func(w http.ResponseWriter, _ *http.Request) { answer(w, make([]byte, len(genuine.Signature))) }),
+		relay(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, strings.Repeat("[", 1<<20)) }),
+		relay(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, honest+r.URL.Path, http.StatusFound) }),
+	}
+	silent := relay(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+
+	for _, round := range []uint64{genuine.Round, beacon.Latest} {
+		got, err := beacon.Fetch(t.Context(), slices.Concat([]string{silent}, bad, []string{honest + "/"}), beacon.Quicknet, round)
+		require.NoError(t, err)
+		require.Equal(t, genuine, got)
+	}
+
+	_, err := beacon.Fetch(t.Context(), bad, beacon.Quicknet, genuine.Round)
+	for i, why := range []string{"it answered 425", "the signature is not that of drand", "its answer is no beacon", "it answered 302"} {
+		require.ErrorContains(t, err, bad[i]+": "+why)
+	}
+	_, err = beacon.Fetch(t.Context(), []string{honest}, beacon.Quicknet, 7)
+	require.ErrorContains(t, err, "not that of drand quicknet for round 7", "a real beacon of another round")
+}

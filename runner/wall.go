@@ -1,0 +1,72 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	abci "github.com/cometbft/cometbft/abci/types"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
+)
+
+// Wall attends a season on the wall clock. One house's outage never holds up another.
+type Wall struct {
+	houses []House
+	brain  Brain
+
+	mu sync.Mutex
+	// seen is each house as it was last observed, or zero. What is read from it, an end or a day's score, never changes.
+	seen []State
+}
+
+// NewWall returns a runner for the four houses, in alphabetical order.
+func NewWall(houses []House, brain Brain) (*Wall, error) {
+	return &Wall{houses: houses, brain: brain, seen: make([]State, len(houses))}, check(houses, commitment.WallClock)
+}
+
+// Attend does whatever is due in the house with this index, and returns its events and rejections.
+// It is called several times in each tick. Different houses may be attended concurrently.
+func (w *Wall) Attend(ctx context.Context, index int) (events []abci.Event, rejected []error, err error) {
+	house := w.houses[index]
+	s, err := house.observe(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	w.mu.Lock()
+	w.seen[index] = s
+	states := slices.Clone(w.seen)
+	w.mu.Unlock()
+
+	batch := duties(states, s)
+	if len(batch) == 0 {
+		// Agents decide on what is left after the tick's bill, and a slow brain never delays a heartbeat that is due.
+		if batch, err = turns(ctx, w.brain, s, house.Keys); err != nil {
+			return nil, nil, err
+		}
+	}
+	o, err := house.submit(ctx, s.Roles, batch)
+	return o.events, o.rejected, err
+}
+
+// duties is what the runner itself owes a house.
+func duties(states []State, s State) Batch {
+	origin := slices.IndexFunc(states, void)
+	switch {
+	case s.Clock.Closed():
+		return nil
+	case origin >= 0:
+		return Batch{carry(states[origin], s)}
+	case !running(s):
+		return nil
+	case allDead(states):
+		return Batch{extinction(s)}
+	}
+	batch := attest(states, s)
+	if s.Clock.AccountedUntil <= s.Now() {
+		batch = append(batch, As(chartertypes.Runner, &seasontypes.MsgHeartbeat{Runner: s.Roles.Runner}))
+	}
+	return batch
+}
