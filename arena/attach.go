@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -84,6 +85,10 @@ func (f *Folder) attach(ctx context.Context, open opener) (*Chains, error) {
 	chains, err := f.openAll(ctx, open)
 	if err != nil {
 		return nil, errors.Join(err, unlock())
+	}
+	if !slices.ContainsFunc(chains.links, func(l link) bool { return l.close != nil }) {
+		// No home is open, so a long audit need not keep the runner from starting.
+		return chains, unlock()
 	}
 	chains.cleanup = []func() error{unlock}
 	return chains, nil

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/app/node"
 	"github.com/genesis-arena/gynt/internal/commitment"
 )
 
@@ -34,6 +35,8 @@ type link struct {
 	client *client.Client
 	rpc    client.RPC
 	urls   []string
+	// copy is the stopped home that stands for a house whose validators may be running elsewhere.
+	copy node.Home
 
 	close func() error
 }
@@ -54,6 +57,16 @@ func newChains(links []link) *Chains {
 		}
 	}
 	return c
+}
+
+// Copies returns the stopped homes that stand in for houses of several validators. Those may be running elsewhere, and be further on.
+func (c *Chains) Copies() (homes []node.Home) {
+	for _, l := range c.links {
+		if l.copy != "" {
+			homes = append(homes, l.copy)
+		}
+	}
+	return homes
 }
 
 // Close stops whatever was started for the connection.
@@ -78,18 +91,18 @@ func Dial(ctx context.Context, urls ...string) (*Chains, error) {
 	for _, url := range urls {
 		remote, err := client.Remote(url)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", url, err)
+			return nil, fmt.Errorf("%s: %w", client.Redacted(url), err)
 		}
 		c, err := client.New(ctx, remote)
 		if err != nil {
-			return nil, fmt.Errorf("no house answers at %s: %w", url, err)
+			return nil, fmt.Errorf("no house answers at %s: %w", client.Redacted(url), err)
 		}
 		for _, other := range links {
 			if other.client.Terms().Hash() != c.Terms().Hash() {
-				return nil, fmt.Errorf("%s %w than the nodes before it", url, ErrAnotherSeason)
+				return nil, fmt.Errorf("%s %w than the nodes before it", client.Redacted(url), ErrAnotherSeason)
 			}
 			if other.house == c.House() {
-				return nil, fmt.Errorf("%s serves %s, as a node before it does", url, c.House())
+				return nil, fmt.Errorf("%s serves %s, as a node before it does", client.Redacted(url), c.House())
 			}
 		}
 		links = append(links, runningLink(c, remote, url))

@@ -87,7 +87,11 @@ func (f *Folder) orElse(ctx context.Context, house commitment.House, stopped fun
 	case len(s.running) > 0:
 		return f.remote(house, s.running)
 	default:
-		return stopped(s.furthest)
+		l, err := stopped(s.furthest)
+		if !f.Network.alone(house) {
+			l.copy = s.furthest
+		}
+		return l, err
 	}
 }
 
@@ -111,8 +115,13 @@ func (f *Folder) openState(ctx context.Context, house commitment.House) (link, e
 		if err != nil {
 			return link{close: state.Close}, err
 		}
-		reader, err := client.NewReader(ctx, state)
-		return link{house: house, history: blocks, reader: reader, close: func() error { return errors.Join(state.Close(), blocks.Close()) }}, err
+		l := link{house: house, history: blocks, close: func() error { return errors.Join(state.Close(), blocks.Close()) }}
+		// A crash leaves the state at most one block short.
+		if _, last, _ := blocks.Heights(ctx); state.Height()+1 < last {
+			return l, fmt.Errorf("the state in %s is behind its %d blocks: start its node once, and it executes them again", home, last)
+		}
+		l.reader, err = client.NewReader(ctx, state)
+		return l, err
 	})
 }
 

@@ -24,15 +24,15 @@ func DialRecord(ctx context.Context, urls ...string) (*archive.Chains, error) {
 	for _, url := range urls {
 		remote, err := client.Remote(url)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", url, err)
+			return nil, fmt.Errorf("%s: %w", client.Redacted(url), err)
 		}
 		history := client.HistoryOf(remote)
 		founded, err := charterOf(ctx, history)
 		if err != nil {
-			return nil, fmt.Errorf("no house answers at %s: %w", url, err)
+			return nil, fmt.Errorf("no house answers at %s: %w", client.Redacted(url), err)
 		}
 		if histories[founded.House] != nil {
-			return nil, fmt.Errorf("%s serves %s, as a node before it does", url, founded.House)
+			return nil, fmt.Errorf("%s serves %s, as a node before it does", client.Redacted(url), founded.House)
 		}
 		histories[founded.House] = history
 		if votes[founded.Commitment]++; votes[founded.Commitment] > votes[season] {

@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -55,24 +54,51 @@ func (r *review) checkAttestations(b *books) {
 		}
 	}
 	for day, waited := range b.facts.waited {
-		if due, known := r.attestable(day); known && waited.tick > due+r.grace() {
-			what := "was left out"
-			if day < len(b.facts.attestations) {
-				what = "was held back"
-			}
-			r.found.addf(b.house, waited.height, CheckAttestation, "the attestation of day %d %s: the runner played on without it for %s",
-				day, what, r.terms.Clock.Span(waited.tick-due))
+		// Unless the runner could have attested, the delay is only a notice.
+		due, known := r.attestable(day)
+		if !known {
+			due = r.terms.Clock.At(uint32(day)+1, 0)
 		}
+		if waited.tick <= due+r.grace() {
+			continue
+		}
+		what := "was left out"
+		if day < len(b.facts.attestations) {
+			what = "was held back"
+		}
+		r.unbacked(known).addf(b.house, waited.height, CheckAttestation, "the attestation of day %d %s: the house was played on without it for %s",
+			day, what, r.terms.Clock.Span(waited.tick-due))
 	}
 }
 
-// attestable returns the tick by which the runner had seen a day end in all four houses.
+// attestable returns the first tick at which the runner surely knew how a day had ended
+// everywhere: it attested the day to some house, or attended all four in that one tick.
 func (r *review) attestable(day int) (tick commitment.Tick, known bool) {
+	var ticks []commitment.Tick
+	if all, found := r.allAttendedFrom(r.terms.Clock.At(uint32(day)+1, 0)); found {
+		ticks = append(ticks, all)
+	}
 	for _, b := range r.houses {
-		if day >= len(b.facts.attended) {
-			return 0, false
+		if day < len(b.facts.attestations) {
+			ticks = append(ticks, b.facts.attestations[day].tick)
 		}
-		tick = max(tick, b.facts.attended[day])
+	}
+	if len(ticks) == 0 {
+		return 0, false
+	}
+	return slices.Min(ticks), true
+}
+
+func (r *review) allAttendedFrom(tick commitment.Tick) (commitment.Tick, bool) {
+	for moved := true; moved; {
+		moved = false
+		for _, b := range r.houses {
+			next, found := b.facts.attendedFrom(tick)
+			if !found {
+				return 0, false
+			}
+			tick, moved = next, moved || next > tick
+		}
 	}
 	return tick, true
 }
@@ -108,6 +134,8 @@ func (r *review) checkEnding(b *books) {
 	case end == nil:
 	case end.Ending == chartertypes.EndingAllHousesDead:
 		r.checkAllDead(b, end)
+	case end.Origin == b.house:
+		r.notices.addf(b.house, end.height, CheckEnding, "the failure that stopped scoring rests on the runner's word alone: %s", end.Reason)
 	case !b.facts.stopped && !r.originated(b):
 		r.unbacked(r.past(r.house(end.Origin), end.tick)).addf(b.house, end.height, CheckEnding,
 			"it was ended for an %s in %s, and that chain has none", strings.ReplaceAll(chartertypes.Name(end.Ending), "_", " "), end.Origin)
@@ -116,9 +144,10 @@ func (r *review) checkEnding(b *books) {
 		return
 	}
 	for _, other := range r.houses {
-		if billed := other.facts.billed; billed.tick > b.clock().EndedAt+r.grace() && other.clock().Phase != chartertypes.PhaseVoid {
-			r.found.addf(other.house, billed.height, CheckEnding, "scoring stopped in %s at tick %d, and this house was played on to tick %d",
-				b.house, b.clock().EndedAt, billed.tick)
+		// While that house can still be stopped, the runner may only have been unable to see this one.
+		if played := other.facts.played; played.tick > b.clock().EndedAt+r.grace() && other.clock().Phase != chartertypes.PhaseVoid {
+			r.unbacked(other.clock().Closed()).addf(other.house, played.height, CheckEnding,
+				"scoring stopped in %s at tick %d, and this house was played on to tick %d", b.house, b.clock().EndedAt, played.tick)
 		}
 	}
 }
@@ -144,29 +173,6 @@ func (r *review) checkAllDead(b *books, end *carriedEnd) {
 		outlived := slices.ContainsFunc(other.agents, func(a agenttypes.Agent) bool { return !a.Dead() || a.Fossil.Died > end.tick+r.grace() })
 		if outlived {
 			r.unbacked(r.past(other, end.tick)).addf(b.house, end.height, CheckEnding, "it was ended because every house had died, and %s was alive", other.house)
-		}
-	}
-}
-
-// checkMeasures checks that no bar on a payer and no removal of an endpoint singles out a house (rules 3.4 and 7.6).
-func (r *review) checkMeasures(b *books) {
-	inOrder := func(x, y measure) int {
-		return cmp.Or(cmp.Compare(b.facts.measures[x].height, b.facts.measures[y].height), cmp.Compare(x.String(), y.String()))
-	}
-	for _, m := range slices.SortedFunc(maps.Keys(b.facts.measures), inOrder) {
-		here := b.facts.measures[m]
-		charged, past := false, true
-		for _, other := range r.houses {
-			charged, past = charged || other.facts.chargebacks[m.payer], past && r.past(other, here.tick)
-			switch there, taken := other.facts.measures[m]; {
-			case !taken && other.facts.billed.tick > here.tick+r.grace():
-				r.found.addf(b.house, here.height, CheckMeasures, "%s was never applied to %s", m, other.house)
-			case taken && there.before > here.tick+r.grace():
-				r.notices.addf(other.house, there.height, CheckMeasures, "%s came %s after that in %s", m, r.terms.Clock.Span(there.tick-here.tick), b.house)
-			}
-		}
-		if here.chargeback && !charged {
-			r.unbacked(past).addf(b.house, here.height, CheckMeasures, "%s is for a chargeback, and no chain has one", m)
 		}
 	}
 }

@@ -112,6 +112,9 @@ func (a *Anchor) check() error {
 	if !slices.EqualFunc(a.Houses, commitment.Houses(), func(h AnchorHouse, house commitment.House) bool { return h.House == house }) {
 		return errors.New("it does not list the four houses in alphabetical order")
 	}
+	if a.Label != commitment.Simulated && a.Label != commitment.Live {
+		return fmt.Errorf("its label is %.20q, and not simulated or live", a.Label)
+	}
 	for _, h := range a.Houses {
 		err := chartertypes.CheckValidators(h.Validators)
 		if err == nil && h.Tip != nil {

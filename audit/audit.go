@@ -96,6 +96,10 @@ func (a *Auditor) Read(ctx context.Context, source archive.Source) error {
 		if !slices.ContainsFunc(a.chains, (*chain).sound) {
 			break
 		}
+		if !a.chains[slices.Index(commitment.Houses(), block.House)].sound() {
+			source.Drop(block.House)
+			continue
+		}
 		if err := room.Acquire(ctx, weight(block)); err != nil {
 			return context.Cause(ctx)
 		}

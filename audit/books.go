@@ -149,7 +149,7 @@ func (r *review) checkDraw(b *books) {
 	var schedule []obstacletypes.Scheduled
 	for i, e := range drawn.Schedule {
 		s := obstacletypes.Scheduled{ID: uint64(i) + 1, Day: e.Day, Hour: e.Hour, Kind: e.Kind, House: e.House}
-		if e.House == b.house && !struck[s] && r.terms.Clock.At(e.Day, e.Hour) < b.facts.billed.tick {
+		if e.House == b.house && !struck[s] && r.terms.Clock.At(e.Day, e.Hour) < b.facts.played.tick {
 			r.found.addf(b.house, height, CheckDraw, "obstacle %d, the %s of day %d, never fell due", s.ID, s.Kind, s.Day)
 		}
 		if schedule = append(schedule, s); e.House == b.house || e.House == draw.Leader {

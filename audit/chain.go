@@ -129,6 +129,7 @@ func (c *chain) agrees(block *cmttypes.Block) bool {
 func (c *chain) account(block *cmttypes.Block, res *abci.ResponseFinalizeBlock) *fault {
 	c.resultsHash, c.failure = cmtstate.TxResultsHash(res.TxResults), ""
 	c.tally.Block(block.Height, block.Time)
+	c.facts.block(block.Time)
 	c.tell(block, nil, nil, res.Events)
 	for i, result := range res.TxResults {
 		if c.txs++; !result.IsOK() {

@@ -1,7 +1,10 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"time"
 
 	abci "github.com/cometbft/cometbft/abci/types"
 	sdk "github.com/cosmos/cosmos-sdk/types"
@@ -26,11 +29,10 @@ type moment struct {
 type facts struct {
 	clock commitment.Clock
 
-	// billed is the latest tick that the runner attended.
-	billed moment
-	// attended is, for each day that has ended, the first tick attended after it.
-	attended []commitment.Tick
-	// waited is, for each of those days, the last tick attended while it was not attested.
+	// played is the latest tick in which the house was billed or sold, and attended those that the runner billed.
+	played   moment
+	attended []stretch
+	// waited is, for each day that has ended, the last tick played while it was not attested.
 	waited       []moment
 	attestations []attestation
 
@@ -38,19 +40,25 @@ type facts struct {
 	stopped bool
 	// measures is what has to be the same in all four houses.
 	measures    map[measure]taken
-	chargebacks map[string]bool // by payer
+	chargebacks map[string]bool   // by payer
+	bought      map[string]moment // each payer's latest order
 	// births is the heights of the clones' births, in order.
 	births []int64
+
+	undated []*moment
 }
+
+// stretch is ticks that follow one another.
+type stretch struct{ first, last commitment.Tick }
 
 type attestation struct {
 	obstacletypes.DayEnd
-	moment
+	*moment
 }
 
 type carriedEnd struct {
 	*seasontypes.MsgEnd
-	moment
+	*moment
 }
 
 // measure is a barred payer or a removed endpoint.
@@ -64,7 +72,7 @@ func (m measure) String() string {
 }
 
 type taken struct {
-	moment
+	*moment
 
 	chargeback bool
 	// before is the latest tick that the house played without it.
@@ -72,7 +80,7 @@ type taken struct {
 }
 
 func newFacts(clock commitment.Clock) facts {
-	return facts{clock: clock, measures: map[measure]taken{}, chargebacks: map[string]bool{}}
+	return facts{clock: clock, measures: map[measure]taken{}, chargebacks: map[string]bool{}, bought: map[string]moment{}}
 }
 
 // note takes in a transaction that succeeded, and that the tally has counted.
@@ -84,9 +92,12 @@ func (f *facts) note(now moment, tally *recount.Tally, msgs []sdk.Msg, events []
 		case *seasontypes.MsgHeartbeat:
 			f.attend(now)
 		case *seasontypes.MsgAttest:
-			f.attestations = append(f.attestations, attestation{msg.DayEnd, now})
+			f.attestations = append(f.attestations, attestation{msg.DayEnd, f.dated(now)})
+		case *scoretypes.MsgPay:
+			f.play(now)
+			f.bought[msg.Payer] = now
 		case *seasontypes.MsgEnd:
-			f.carried = &carriedEnd{msg, now}
+			f.carried = &carriedEnd{msg, f.dated(now)}
 		case *seasontypes.MsgStop:
 			f.stopped = true
 		case *chartertypes.MsgRemoveEndpoint:
@@ -108,22 +119,57 @@ func (f *facts) note(now moment, tally *recount.Tally, msgs []sdk.Msg, events []
 	}
 }
 
-// attend notes a tick of play at which the runner was there.
-func (f *facts) attend(now moment) {
-	if now.tick >= f.clock.End() || f.carried != nil {
-		return
+// block begins a block, and dates what the one before held. A block has the time of the votes before it,
+// so the first after a halt is dated early, and only the next shows by when its transactions were really sent.
+func (f *facts) block(at time.Time) {
+	if tick, started := f.clock.TickAt(at); started && f.clock.Mode == commitment.WallClock {
+		for _, m := range f.undated {
+			m.tick = max(m.tick, tick)
+		}
 	}
-	f.billed = now
-	for len(f.attended) < int(f.clock.DayOf(now.tick)) {
-		f.attended, f.waited = append(f.attended, now.tick), append(f.waited, now)
+	f.undated = nil
+}
+
+func (f *facts) dated(now moment) *moment {
+	f.undated = append(f.undated, &now)
+	return &now
+}
+
+// play notes a moment at which the house was billed, or sold.
+func (f *facts) play(now moment) {
+	f.played = now
+	for len(f.waited) < int(f.clock.DayOf(now.tick)) {
+		f.waited = append(f.waited, now)
 	}
 	for day := len(f.attestations); day < len(f.waited); day++ {
 		f.waited[day] = now
 	}
 }
 
+// attend notes a tick of play at which the runner was there.
+func (f *facts) attend(now moment) {
+	if now.tick >= f.clock.End() || f.carried != nil {
+		return
+	}
+	f.play(now)
+	if last := len(f.attended) - 1; last >= 0 && f.attended[last].last+1 >= now.tick {
+		f.attended[last].last = now.tick
+	} else {
+		f.attended = append(f.attended, stretch{now.tick, now.tick})
+	}
+}
+
+// attendedFrom returns the first attended tick that is not before a given one.
+func (f *facts) attendedFrom(tick commitment.Tick) (commitment.Tick, bool) {
+	i, _ := slices.BinarySearchFunc(f.attended, tick, func(s stretch, tick commitment.Tick) int { return cmp.Compare(s.last, tick) })
+	if i == len(f.attended) {
+		return 0, false
+	}
+	return max(f.attended[i].first, tick), true
+}
+
 func (f *facts) take(m measure, now moment, chargeback bool) {
 	if _, already := f.measures[m]; !already {
-		f.measures[m] = taken{now, chargeback, f.billed.tick}
+		f.measures[m] = taken{f.dated(now), chargeback, f.played.tick}
 	}
 }

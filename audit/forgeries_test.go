@@ -146,6 +146,27 @@ func TestAFalseWordAboutAnotherHouseIsCaughtAndNamed(t *testing.T) {
 	})
 }
 
+func TestAnOutageExcusesNoFavour(t *testing.T) {
+	t.Parallel()
+	unattended := func(d *draft, from int) {
+		for tick := from; tick < ticks; tick++ {
+			d.tick(tick).msgs = nil
+		}
+	}
+	s := newSeason(t, testutil.WallClock)
+	unattended(s.house[concord], 24)
+	s.house[outlands].tick(24).msgs = s.house[outlands].tick(24).msgs[:1]
+	require.Regexp(t, `^outlands 50 attestation: the attestation of day 0 was left out.*\n$`, lines(s.seal().audit().Findings))
+
+	s = newSeason(t, testutil.WallClock)
+	unattended(s.house[monolith], 25)
+	s.house[monolith].in(40, s.house[monolith].sale("favour", "insider")...)
+	for house, tick := range map[commitment.House]int{concord: 30, hive: 30, monolith: 47, outlands: 30} {
+		s.house[house].in(tick, s.house[house].bar("insider", scoretypes.BarCauseInsider))
+	}
+	require.Regexp(t, `^(monolith 43 measures: it took an order 9h after the bar on payer \w+ in \w+\n){3}$`, lines(s.seal().audit().Findings))
+}
+
 func TestAKeyInTwoHousesIsCaughtAndNamed(t *testing.T) {
 	t.Parallel()
 	catch(t, map[string]forgery{
@@ -190,6 +211,28 @@ func TestWhatAnHonestOperatorDoesIsNoFinding(t *testing.T) {
 			}
 			s.house[hive].blocks = slices.Delete(s.house[hive].blocks, 22, 32)
 		}},
+		"two outages that overlap, so that a new runner never sees all four": {play: func(s *season) {
+			for _, d := range s.house {
+				d.in(32, d.tick(24).msgs[1])
+				d.tick(24).msgs = d.tick(24).msgs[:1]
+			}
+			s.house[concord].blocks = slices.Delete(s.house[concord].blocks, 25, 28)
+			s.house[hive].blocks = slices.Delete(s.house[hive].blocks, 27, 34)
+		}},
+		"the death of every house, carried into the first block after a halt": {play: func(s *season) {
+			for house, tick := range map[commitment.House]int{concord: 40, hive: 30, monolith: 40, outlands: 40} {
+				d := s.house[house]
+				d.in(tick, d.kill(), &seasontypes.MsgEnd{Runner: d.charter.Roles.Runner, Ending: chartertypes.EndingAllHousesDead, Reason: "all dead"})
+			}
+			s.house[hive].blocks = slices.Delete(s.house[hive].blocks, 33, 42)
+		}},
+		"a failure that the runner reports": {func(s *season) {
+			for _, d := range s.house {
+				d.in(30, &seasontypes.MsgEnd{
+					Runner: d.charter.Roles.Runner, Ending: chartertypes.EndingIntegrityFailure, Origin: hive, Cause: chartertypes.CauseIntegrityFailure, Reason: "a feed",
+				})
+			}
+		}, `hive 33 ending: the failure that stopped scoring rests on the runner's word alone: a feed\n`},
 		"a chargeback whose bar comes late to one house": {func(s *season) {
 			s.house[hive].in(30, &scoretypes.MsgRefund{Rail: s.house[hive].charter.Roles.Rail, PaymentID: "job-0", Reference: "cb", Chargeback: true})
 			for house, tick := range map[commitment.House]int{concord: 30, monolith: 30, outlands: 35} {

@@ -8,17 +8,21 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 
 	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
+	cmttypes "github.com/cometbft/cometbft/types"
 	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/audit/archive"
 	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/commitment"
 )
 
 // refusal returns why an archive does not pass, whether as an error or as findings.
@@ -134,6 +138,7 @@ func TestAHostileArchiveIsRefusedWithinBounds(t *testing.T) {
 		{"hive 0 genesis: the genesis cannot be read", set(hiveGenesis, []byte(`null`))},
 		{"a message of 1099511627776 bytes", set(hiveBlocks, binary.AppendUvarint(nil, 1<<40))},
 		{"a block has 4000000 transactions", set(hiveBlocks, run(field(2, bytes.Repeat(field(1, nil), 4_000_000))))},
+		{"transactions cannot be decoded", set(hiveBlocks, run(field(2, append([]byte{0x8a, 0x80, 0x80, 0x80, 0x80, 1, 0}, field(1, nil)...))))},
 		{"8000005 other bytes", set(hiveBlocks, run(field(4, bytes.Repeat(field(4, nil), 4_000_000))))},
 		{"hive 1 linkage: the block is of the chain", set(hiveBlocks, run(nil))},
 		{"unpacks to more than 200 times its size", set(hiveBlocks, bytes.Repeat(run(field(2, field(1, make([]byte, 8<<20)))), 12))},
@@ -154,6 +159,44 @@ func TestAHostileArchiveIsRefusedWithinBounds(t *testing.T) {
 	require.Empty(t, refusal(t.Context(), pack(t, append(whole, make([]byte, 10240)...))), "another tar program's padding")
 	require.Contains(t, refusal(t.Context(), pack(t, append(whole, make([]byte, 1<<19)...), zstd.WithWindowSize(256<<20))), "window size exceeded")
 	require.Contains(t, refusal(t.Context(), []byte("name: a commitment\n")), "is not an archive")
+}
+
+// endless is a node that claims to have every block there could be.
+type endless struct {
+	*sealed
+
+	renumbers bool
+}
+
+func (endless) Heights(context.Context) (first, last int64, err error) { return 1, math.MaxInt64, nil }
+
+func (e endless) Block(_ context.Context, height int64) (*cmttypes.Block, error) {
+	block := &cmttypes.Block{Header: e.blocks[0].Header, LastCommit: e.commits[0]}
+	if e.renumbers {
+		block.Height = height
+	}
+	return block, nil
+}
+
+func (e endless) SignedHeader(ctx context.Context, _ int64) (*cmttypes.SignedHeader, error) {
+	return e.sealed.SignedHeader(ctx, 1)
+}
+
+func TestAnEndlessNodeDoesNotHoldUpAnAudit(t *testing.T) {
+	t.Parallel()
+	r := short(t)
+	auditWith := func(node endless) (audit.Report, error) {
+		histories := r.histories()
+		histories[hive] = node
+		source, err := archive.FromChains(t.Context(), r.terms.Canonical(), histories)
+		require.NoError(t, err)
+		return auditSource(t.Context(), source)
+	}
+	_, err := auditWith(endless{r.chains[hive], false})
+	require.ErrorContains(t, err, "its node gives block 1")
+	report, err := auditWith(endless{r.chains[hive], true})
+	require.NoError(t, err)
+	require.Regexp(t, "^hive 1 signatures", lines(report.Findings))
 }
 
 // FuzzBlock damages one block behind the archive's checksum. It may only pass if it leaves the scores as they were.
@@ -191,6 +234,8 @@ type listed struct {
 	opening archive.Opening
 	blocks  []archive.Block
 }
+
+func (listed) Drop(commitment.House) {}
 
 func (l listed) Opening() archive.Opening { return l.opening }
 

@@ -28,7 +28,7 @@ func checked(found []Finding, whole, anchored bool) []Checked {
 		{Check: CheckDraw, Means: "the obstacles follow from the secret and the drand beacon"},
 		{Check: CheckKeys, Means: "no key serves in two houses"},
 		{Check: CheckAttestation, Means: "each house was told the others' true scores after each day"},
-		{Check: CheckEnding, Means: "an early end really happened, and reached all four houses"},
+		{Check: CheckEnding, Means: "an early end began on the chain that it names, and reached all four houses"},
 		{Check: CheckMeasures, Means: "bars on payers and removals of endpoints reached all four houses"},
 		{Check: CheckAnchor, Means: "this is the history that the trusted anchors and proofs name"},
 	}

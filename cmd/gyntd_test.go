@@ -3,6 +3,7 @@ package cmd_test
 import (
 	"cmp"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -143,7 +144,10 @@ func TestGyntdOpensAHomeThatArenaLeft(t *testing.T) {
 	_, err = try(t, "gyntd", "export", "--home", d.home)
 	require.ErrorContains(t, err, "another process has this home open")
 	require.Zero(t, d.stop(syscall.SIGTERM))
-	require.Contains(t, run(t, "gyntd", "export", "--home", d.home), receipts[0].Payment)
+	exported := decode[struct {
+		State json.RawMessage `json:"app_state"`
+	}](t, run(t, "gyntd", "export", "--home", d.home))
+	require.Contains(t, string(exported.State), receipts[0].Payment)
 	require.Equal(t, board, decode[arena.Scoreboard](t, run(t, "arena", "scores", "--dir", dir, "--json")))
 }
 

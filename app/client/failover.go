@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,10 +22,13 @@ const (
 	staleAfter = 10 * time.Second
 )
 
+// ErrNoNode means that none of a chain's nodes can be reached.
+var ErrNoNode = errors.New("no node")
+
 // failover is one chain behind several nodes. It keeps to one until that fails or stands still.
 type failover struct {
 	chainID string
-	urls    []string
+	urls    []string // for messages
 	nodes   []RPC
 
 	mu       sync.Mutex
@@ -36,13 +40,13 @@ type failover struct {
 // Failover reaches a chain through whichever of the nodes at some URLs is furthest along it.
 // Those of other chains are passed over. It opens no connection yet.
 func Failover(chainID string, urls ...string) (RPC, error) {
-	f := &failover{chainID: chainID, urls: urls}
+	f := &failover{chainID: chainID}
 	for _, url := range urls {
 		node, err := Remote(url)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", url, err)
+			return nil, fmt.Errorf("%s: %w", Redacted(url), err)
 		}
-		f.nodes = append(f.nodes, node)
+		f.nodes, f.urls = append(f.nodes, node), append(f.urls, Redacted(url))
 	}
 	return f, nil
 }
@@ -68,7 +72,7 @@ func (f *failover) pick(ctx context.Context) (RPC, error) {
 	}
 	probes.Wait()
 	if len(heights) == 0 || slices.Max(heights) < 0 {
-		return nil, fmt.Errorf("no node of %s answers at %s", f.chainID, strings.Join(f.urls, ", "))
+		return nil, fmt.Errorf("%w of %s answers at %s", ErrNoNode, f.chainID, strings.Join(f.urls, ", "))
 	}
 	f.current, f.advanced = f.nodes[slices.Index(heights, slices.Max(heights))], time.Now()
 	return f.current, nil

@@ -34,7 +34,7 @@ func TestFailoverPassesOverOtherChainsAndNodesThatFail(t *testing.T) {
 			httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
 		}))
 		t.Cleanup(proxy.Close)
-		urls = append(urls, proxy.URL)
+		urls = append(urls, strings.Replace(proxy.URL, "//", "//runner:hunter2@", 1))
 	}
 	rpc, err := client.Failover(hive.Genesis.ChainID, urls...)
 	require.NoError(t, err)
@@ -47,6 +47,7 @@ func TestFailoverPassesOverOtherChainsAndNodesThatFail(t *testing.T) {
 		_, err := c.Do(t.Context(), client.NewTx(hive.Key("rail"), hive.Order("ann", "$0.50")))
 		if down[0] && down[1] {
 			require.ErrorContains(t, err, "no node of "+hive.Genesis.ChainID+" answers")
+			require.NotContains(t, err.Error(), "hunter2")
 		} else {
 			require.NoError(t, err)
 		}

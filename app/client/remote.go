@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"time"
 
 	rpchttp "github.com/cometbft/cometbft/rpc/client/http"
@@ -42,6 +43,11 @@ func Remote(url string) (RPC, error) {
 	httpClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return rpchttp.NewWithClient(url, "/websocket", httpClient)
 }
+
+var credentials = regexp.MustCompile(`//[^/]*@`)
+
+// Redacted returns a node's URL without its user and password, for a message.
+func Redacted(url string) string { return credentials.ReplaceAllString(url, "//") }
 
 type bounded struct{ http.RoundTripper }
 

@@ -40,6 +40,9 @@ func Open(home Home) (*Stopped, error) {
 	return &memory.state, nil
 }
 
+// Height returns the last block that the state has.
+func (s *Stopped) Height() int64 { return s.app.LastBlockHeight() }
+
 // Close releases the home.
 func (s *Stopped) Close() error { return s.app.Close() }
 

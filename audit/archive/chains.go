@@ -24,11 +24,15 @@ type Chains struct {
 	opening   Opening
 	histories map[commitment.House]client.History
 	yielded   map[commitment.House]int64
+	dropped   map[commitment.House]bool
 }
 
 // FromChains returns the record of a season, from the history that is said to be each house's.
 func FromChains(ctx context.Context, canonical []byte, histories map[commitment.House]client.History) (*Chains, error) {
-	c := &Chains{opening: Opening{canonical, map[commitment.House][]byte{}}, histories: histories, yielded: map[commitment.House]int64{}}
+	c := &Chains{
+		opening: Opening{canonical, map[commitment.House][]byte{}}, histories: histories,
+		yielded: map[commitment.House]int64{}, dropped: map[commitment.House]bool{},
+	}
 	for _, house := range commitment.Houses() {
 		if histories[house] == nil {
 			return nil, fmt.Errorf("a season's record needs all four houses, and no node serves %s", house)
@@ -43,6 +47,9 @@ func FromChains(ctx context.Context, canonical []byte, histories map[commitment.
 
 // Opening implements Source.
 func (c *Chains) Opening() Opening { return c.opening }
+
+// Drop implements Source.
+func (c *Chains) Drop(house commitment.House) { c.dropped[house] = true }
 
 // Continue reads on from other copies of the same chains.
 func (c *Chains) Continue(histories map[commitment.House]client.History) { c.histories = histories }
@@ -70,6 +77,9 @@ func (c *Chains) blocks(ctx context.Context, yield func(Block) bool) error {
 	for more := true; more; {
 		more = false
 		for _, house := range commitment.Houses() {
+			if c.dropped[house] {
+				continue
+			}
 			blocks, err := c.fetch(ctx, house, min(batch, ends[house]-c.yielded[house]))
 			if err != nil {
 				return fmt.Errorf("%s: %w", house, err)
@@ -96,6 +106,9 @@ func (c *Chains) fetch(ctx context.Context, house commitment.House, count int64)
 	for i := range count {
 		group.Go(func() error {
 			block, err := history.Block(ctx, first+i)
+			if err == nil && block.Height != first+i {
+				err = fmt.Errorf("asked for block %d, its node gives block %d", first+i, block.Height)
+			}
 			if err == nil {
 				blocks[i].House = house
 				blocks[i].Block, err = encode(block)

@@ -78,7 +78,11 @@ func checkShape(block []byte) error {
 			return errors.New("a block cannot be decoded")
 		}
 		if rest = rest[tagSize+size:]; number == dataField {
-			overhead, txs = overhead-len(value), txs+countFields(value)
+			count, whole := countFields(value)
+			if !whole {
+				return errors.New("a block's transactions cannot be decoded")
+			}
+			overhead, txs = overhead-len(value), txs+count
 		}
 	}
 	if txs > app.MaxBlockMessages || overhead > maxOverhead {
@@ -87,12 +91,14 @@ func checkShape(block []byte) error {
 	return nil
 }
 
-func countFields(message []byte) (count int) {
-	for {
+// countFields leaves no byte unread, since the block's decoder takes some that this one does not.
+func countFields(message []byte) (count int, whole bool) {
+	for ; len(message) > 0; count++ {
 		_, _, size := protowire.ConsumeField(message)
 		if size < 0 {
-			return count
+			return count, false
 		}
-		message, count = message[size:], count+1
+		message = message[size:]
 	}
+	return count, true
 }

@@ -57,6 +57,9 @@ func (r *Reader) Close() { r.decoder.Close() }
 // Opening implements Source.
 func (r *Reader) Opening() Opening { return r.opening }
 
+// Drop implements Source. A file has an end, and is read to it.
+func (*Reader) Drop(commitment.House) {}
+
 func (r *Reader) open() error {
 	var m manifest
 	switch data, err := r.document(manifestName); {

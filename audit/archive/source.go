@@ -20,6 +20,8 @@ type Source interface {
 	Opening() Opening
 	// Blocks yields the blocks that it has not yielded yet, each house's in order. An error ends it.
 	Blocks(ctx context.Context) iter.Seq2[Block, error]
+	// Drop says that no more of a house's blocks are wanted. A node could make them up for ever.
+	Drop(house commitment.House)
 }
 
 // Opening is what comes before the blocks.

@@ -35,19 +35,12 @@ func (k msgServer) ReplaceKey(ctx context.Context, msg *types.MsgReplaceKey) (*t
 		return nil, err
 	}
 	for _, first := range approvals {
-		if first.Role == msg.Role && first.Address == msg.Address && suffice(first.By, by) {
+		if first.Role == msg.Role && first.Address == msg.Address && types.Suffice(first.By, by) {
 			return &types.MsgReplaceKeyResponse{Replaced: true}, k.replace(ctx, roles, msg, first.By, by)
 		}
 	}
 	approval := types.Approval{By: by, Role: msg.Role, Address: msg.Address}
 	return &types.MsgReplaceKeyResponse{}, k.approvals.Set(ctx, collections.Join(string(msg.Role), string(by)), approval)
-}
-
-// suffice reports whether two approvals replace a key. One leaked key must not take over another role,
-// and neither must the runner's and the rail's together, which sit on one server. So a person has to agree.
-func suffice(first, second types.Role) bool {
-	person := func(role types.Role) bool { return role == types.Operator || role == types.Cosigner }
-	return first != second && (person(first) || person(second))
 }
 
 func (k *Keeper) replace(ctx context.Context, roles types.Roles, msg *types.MsgReplaceKey, first, second types.Role) error {

@@ -33,8 +33,7 @@ func openDisputeCommand() *cobra.Command {
 	var m seasontypes.MsgDispute
 	cmd := publicRecordCommand(d, "open REFERENCE --dir DIR --about MATTER [--house HOUSE --record N] --claim TEXT",
 		"Publish that somebody contests a record", func(operator, reference string) sdk.Msg {
-			m.Operator, m.Reference = operator, reference
-			return &m
+			return &seasontypes.MsgDispute{Operator: operator, Reference: reference, Matter: m.Matter, Record: m.Record, Claim: m.Claim}
 		})
 	enumFlag(cmd, &m.Matter, "about", seasontypes.Matter_name, "what is contested")
 	cmd.Flags().Uint64Var(&m.Record, "record", 0, "the receipt, or the kill switch's entry in the log")
@@ -55,8 +54,7 @@ func resolveDisputeCommand() *cobra.Command {
 	cmd := dutyCommand(d, "resolve REFERENCE --dir DIR --ruling RULING --reason TEXT", "Publish a dispute's outcome, wherever it was opened",
 		func(ctx context.Context, args []string) error {
 			return d.sendAll(ctx, func(signer string) sdk.Msg {
-				m.Operator, m.Reference = signer, args[0]
-				return &m
+				return &seasontypes.MsgResolve{Operator: signer, Reference: args[0], Ruling: m.Ruling, Reason: m.Reason}
 			}, chartertypes.ErrNotFound)
 		})
 	cmd.Args = cobra.ExactArgs(1)
@@ -69,8 +67,7 @@ func correctCommand() *cobra.Command {
 	var m seasontypes.MsgCorrect
 	cmd := publicRecordCommand(new(duty), "correct REFERENCE --dir DIR --figure TEXT --was LABEL --is LABEL --reason TEXT",
 		"Publish that a figure had the wrong label", func(operator, reference string) sdk.Msg {
-			m.Operator, m.Reference = operator, reference
-			return &m
+			return &seasontypes.MsgCorrect{Operator: operator, Reference: reference, Figure: m.Figure, Was: m.Was, Is: m.Is, Reason: m.Reason}
 		})
 	cmd.Flags().StringVar(&m.Figure, "figure", "", "which figure it was, and where it stood")
 	required(cmd, "figure")

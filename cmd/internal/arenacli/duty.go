@@ -1,10 +1,13 @@
 package arenacli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
+	"time"
 
 	sdk "github.com/cosmos/cosmos-sdk/types"
 	"github.com/spf13/cobra"
@@ -77,42 +80,56 @@ func (d *duty) client(house commitment.House) *client.Client {
 	return d.clients[slices.Index(commitment.Houses(), house)]
 }
 
+// dutyTimeout is how long a person is kept waiting for a house that makes no blocks.
+const dutyTimeout = 30 * time.Second
+
 // send signs a message for one house, and waits for its block.
 func (d *duty) send(ctx context.Context, house commitment.House, message func(signer string) sdk.Msg) error {
+	done, err := d.perform(ctx, house, message)
+	if err == nil {
+		d.done = append(d.done, done)
+	}
+	return err
+}
+
+func (d *duty) perform(ctx context.Context, house commitment.House, message func(signer string) sdk.Msg) (outcome, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, dutyTimeout, errors.New("it made no block in time, and the message may still land; run this again once it is up"))
+	defer cancel()
+	done := outcome{House: house, Events: []string{}}
 	key, err := d.folder.Keys(house).Role(ctx, d.client(house).Reader, d.role)
 	if err != nil {
-		return fmt.Errorf("%s: %w", house, err)
+		return done, fmt.Errorf("%s: %w", house, err)
 	}
 	result, err := d.client(house).Do(ctx, client.NewTx(key, message(key.Address())))
 	if err != nil {
-		return fmt.Errorf("%s: %w", house, err)
+		return done, fmt.Errorf("%s: %w", house, cmp.Or(context.Cause(ctx), err))
 	}
-	done := outcome{House: house, Height: result.Height, Events: []string{}}
+	done.Height = result.Height
 	for _, event := range client.Typed(result.Events) {
 		if text := sentence(d.folder.Terms, event); text != "" {
 			done.Events = append(done.Events, text)
 		}
 	}
-	d.done = append(d.done, done)
-	return nil
+	return done, nil
 }
 
-// sendChosen sends to the house that --house names, or else to all four.
-func (d *duty) sendChosen(ctx context.Context, message func(signer string) sdk.Msg) error {
-	if d.house == "" {
-		return d.sendAll(ctx, message)
-	}
-	return d.send(ctx, d.house, message)
-}
-
-// sendAll sends to every house. A house that has the message already, has ended, or gives another
-// harmless answer is passed over unless all are, so that the same command finishes what a failure left undone.
+// sendAll sends to every house at once, so that one which is down holds up no other; message must return a
+// new one each time. A house that has it already, has ended, or gives another harmless answer is passed
+// over unless all are, so that the same command finishes what a failure left undone.
 func (d *duty) sendAll(ctx context.Context, message func(signer string) sdk.Msg, harmless ...error) error {
+	outcomes, errs := make([]outcome, len(d.clients)), make([]error, len(d.clients))
+	var sends sync.WaitGroup
+	for i, c := range d.clients {
+		sends.Go(func() { outcomes[i], errs[i] = d.perform(ctx, c.House(), message) })
+	}
+	sends.Wait()
+
 	harmless = append(harmless, chartertypes.ErrDuplicate, chartertypes.ErrWrongPhase)
 	var failed, passedOver error
-	for _, c := range d.clients {
-		err := d.send(ctx, c.House(), message)
+	for i, err := range errs {
 		switch {
+		case err == nil:
+			d.done = append(d.done, outcomes[i])
 		case !slices.ContainsFunc(harmless, func(kind error) bool { return errors.Is(err, kind) }):
 			failed = errors.Join(failed, err)
 		case !errors.Is(passedOver, chartertypes.ErrDuplicate):
@@ -123,6 +140,14 @@ func (d *duty) sendAll(ctx context.Context, message func(signer string) sdk.Msg,
 		return passedOver
 	}
 	return failed
+}
+
+// sendChosen sends to the house that --house names, or else to all four.
+func (d *duty) sendChosen(ctx context.Context, message func(signer string) sdk.Msg) error {
+	if d.house == "" {
+		return d.sendAll(ctx, message)
+	}
+	return d.send(ctx, d.house, message)
 }
 
 func (d *duty) report(out *render.Printer) error {

@@ -1,7 +1,6 @@
 package arenacli
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -105,7 +104,7 @@ func anchorCommand() *cobra.Command {
 	from.flags(cmd, false)
 	evidenceFlag(cmd, &path)
 	cmd.RunE = action(func(cmd *cobra.Command, _ *render.Printer, _ []string) error {
-		anchor, err := from.anchor(cmd.Context())
+		anchor, err := from.anchor(cmd)
 		if err != nil {
 			return err
 		}
@@ -114,11 +113,11 @@ func anchorCommand() *cobra.Command {
 	return cmd
 }
 
-func (s source) anchor(ctx context.Context) (*audit.Anchor, error) {
-	chains, err := s.chains(ctx)
+func (s source) anchor(cmd *cobra.Command) (*audit.Anchor, error) {
+	chains, err := s.chains(cmd)
 	if err != nil {
 		return nil, err
 	}
-	anchor, err := audit.NewAnchor(ctx, chains.Readers[0].Terms(), chains.Histories)
+	anchor, err := audit.NewAnchor(cmd.Context(), chains.Readers[0].Terms(), chains.Histories)
 	return anchor, errors.Join(err, chains.Close())
 }

@@ -29,10 +29,12 @@ type keyRecord struct {
 
 func listKeysCommand() *cobra.Command {
 	var dir string
+	var only commitment.House
 	var as format
 	cmd := &cobra.Command{Use: "list --dir DIR", Short: "List the key that holds each role now", Args: cobra.NoArgs}
 	dirFlag(cmd, &dir)
 	required(cmd, "dir")
+	houseFlag(cmd, &only, "show only this house")
 	as.listFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, _ []string) error {
 		folder, err := arena.Open(dir)
@@ -43,7 +45,7 @@ func listKeysCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = showList(cmd.Context(), out, as, selection{all: chains.Readers}, "keys", func(ctx context.Context, v houseView) ([]keyRecord, error) {
+		err = showList(cmd.Context(), out, as, selection{chains.Readers, only}, "keys", func(ctx context.Context, v houseView) ([]keyRecord, error) {
 			roles, err := v.Roles(ctx)
 			return convert(chartertypes.AllRoles(), func(role chartertypes.Role) keyRecord {
 				return keyRecord{v.house, role, roles.Address(role), folder.Keys(v.house).Name(roles.Address(role))}
@@ -63,7 +65,7 @@ type replacement struct {
 
 func replaceKeyCommand() *cobra.Command {
 	r := new(replacement)
-	cmd := dutyCommand(&r.duty, "replace --dir DIR --house HOUSE --role ROLE --reason TEXT", "Give a role a new key, publicly", r.perform)
+	cmd := dutyCommand(&r.duty, "replace --dir DIR --house HOUSE --role ROLE --reason TEXT", "Give a role a new key, publicly", r.replace)
 	cmd.Long = cmd.Short + ".\n\nTwo other roles must approve, one of them the operator or the cosigner. The new key is made\n" +
 		"in the folder's keyring, unless --address names one that is kept elsewhere."
 	r.houseFlag(cmd)
@@ -82,7 +84,7 @@ func replaceKeyCommand() *cobra.Command {
 	return cmd
 }
 
-func (r *replacement) perform(ctx context.Context, _ []string) (err error) {
+func (r *replacement) replace(ctx context.Context, _ []string) (err error) {
 	view, err := r.client(r.house).Latest(ctx)
 	if err != nil {
 		return err
@@ -97,6 +99,7 @@ func (r *replacement) perform(ctx context.Context, _ []string) (err error) {
 			func(role chartertypes.Role) bool {
 				return role == r.message.Role || keys.Name(roles.Address(role)) == ""
 			})
+		r.by = r.by[:min(len(r.by), 2)]
 	}
 	if len(r.by) == 0 {
 		return fmt.Errorf("%s holds the key of no other role, so none can approve from here", r.folder.Home(r.house))
@@ -123,7 +126,18 @@ func (r *replacement) approve(ctx context.Context) error {
 		if len(done.Events) > 0 {
 			return nil
 		}
-		done.Events = []string{fmt.Sprintf("the %s approves %s as the new %s, which waits for another approval", r.role, r.message.Address, r.message.Role)}
+		done.Events = []string{fmt.Sprintf("the %s approves %s as the new %s; it takes effect once %s does too",
+			r.role, r.message.Address, r.message.Role, r.stillNeeded())}
 	}
 	return nil
+}
+
+func (r *replacement) stillNeeded() string {
+	var roles []string
+	for _, role := range chartertypes.AllRoles() {
+		if role != r.message.Role && chartertypes.Suffice(r.role, role) {
+			roles = append(roles, "the "+string(role))
+		}
+	}
+	return strings.Join(roles, " or ")
 }

@@ -120,9 +120,8 @@ func stopCommand() *cobra.Command {
 		"End the season on all four chains, for good and with no winner", func(ctx context.Context, _ []string) error {
 			for _, c := range d.clients {
 				// One void chain voids a season, so a stop must not overturn standings that are final elsewhere.
-				if board, err := arena.Scores(ctx, []*client.Reader{c.Reader}); err != nil {
-					return err
-				} else if board.Phase == chartertypes.Name(chartertypes.PhaseFinal) {
+				// A house that cannot be asked must not keep the rest from being stopped.
+				if board, err := arena.Scores(ctx, []*client.Reader{c.Reader}); err == nil && board.Phase == chartertypes.Name(chartertypes.PhaseFinal) {
 					return badInputf("the standings of %s are final, so the season can no longer be stopped", c.House())
 				}
 			}

@@ -1,7 +1,6 @@
 package arenacli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -42,7 +41,7 @@ func proveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		chains, err := from.chains(cmd.Context())
+		chains, err := from.chains(cmd)
 		if err != nil {
 			return err
 		}
@@ -77,7 +76,7 @@ func verifyCommand() *cobra.Command {
 		if file.Proof == nil {
 			return badInputf("%s is an anchor, and not the proof of a receipt", args[0])
 		}
-		anchor, err := trustedAnchor(cmd.Context(), from, trust)
+		anchor, err := trustedAnchor(cmd, from, trust)
 		if err != nil {
 			return err
 		}
@@ -98,9 +97,9 @@ func verifyCommand() *cobra.Command {
 	return cmd
 }
 
-func trustedAnchor(ctx context.Context, from source, path string) (*audit.Anchor, error) {
+func trustedAnchor(cmd *cobra.Command, from source, path string) (*audit.Anchor, error) {
 	if from.dir != "" {
-		return from.anchor(ctx)
+		return from.anchor(cmd)
 	}
 	file, err := audit.ReadTrusted(path)
 	if err != nil {

@@ -33,8 +33,9 @@ func revealCommand() *cobra.Command {
 			return &exitError{exitSaidNo, err}
 		}
 		return d.sendAll(ctx, func(signer string) sdk.Msg {
-			message.Operator = signer
-			return &message
+			signed := message
+			signed.Operator = signer
+			return &signed
 		})
 	})
 	secretFileFlag(cmd, &secretFile)

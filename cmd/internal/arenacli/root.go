@@ -77,6 +77,8 @@ func action(body func(cmd *cobra.Command, out *render.Printer, args []string) er
 			return err
 		case rejected:
 			return badInput(err)
+		case errors.Is(err, client.ErrNoNode):
+			err = fmt.Errorf("%w\nStart its validators with `gyntd start --home`, or name its nodes with --node", err)
 		case errors.Is(err, arena.ErrNoSeason):
 			return badInputf("%w: give --dir a folder made by `arena run` or `arena season init`", err)
 		case errors.Is(err, arena.ErrAnotherSeason), errors.Is(err, arena.ErrNotEmpty):

@@ -2,7 +2,6 @@ package arenacli
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/audit/archive"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
 )
 
 // source is where a command finds a season.
@@ -38,15 +38,25 @@ func (s *source) flags(cmd *cobra.Command, archives bool) {
 }
 
 // chains connects to the folder or the nodes.
-func (s source) chains(ctx context.Context) (*arena.Chains, error) {
+func (s source) chains(cmd *cobra.Command) (*arena.Chains, error) {
 	if s.dir == "" {
-		return arena.Dial(ctx, s.nodes...)
+		return arena.Dial(cmd.Context(), s.nodes...)
 	}
 	folder, err := arena.Open(s.dir)
 	if err != nil {
 		return nil, err
 	}
-	return folder.Read(ctx)
+	chains, err := folder.Read(cmd.Context())
+	if err == nil {
+		warnOfCopies(cmd, chains)
+	}
+	return chains, err
+}
+
+func warnOfCopies(cmd *cobra.Command, chains *arena.Chains) {
+	if copies := chains.Copies(); len(copies) > 0 {
+		fmt.Fprintf(cmd.ErrOrStderr(), "arena: reading the stopped %s. If those houses run elsewhere, this is out of date: use --node\n", plain.Line(fmt.Sprint(copies)))
+	}
 }
 
 // readers returns the houses, for queries. An archive holds no state, so it is replayed, and must pass its audit.
@@ -55,7 +65,7 @@ func (s source) readers(cmd *cobra.Command) (_ []*client.Reader, release func() 
 		readers, err := s.replay(cmd, nil)
 		return readers, func() error { return nil }, err
 	}
-	chains, err := s.chains(cmd.Context())
+	chains, err := s.chains(cmd)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -90,11 +100,12 @@ func (s source) record(cmd *cobra.Command) (_ archive.Source, release func() err
 	case s.dir == "":
 		return openArchive(cmd.InOrStdin(), s.archive)
 	default:
-		return openFolder(ctx, s.dir)
+		return openFolder(cmd, s.dir)
 	}
 }
 
-func openFolder(ctx context.Context, dir string) (archive.Source, func() error, error) {
+func openFolder(cmd *cobra.Command, dir string) (archive.Source, func() error, error) {
+	ctx := cmd.Context()
 	folder, err := arena.Open(dir)
 	if err != nil {
 		return nil, nil, err
@@ -103,6 +114,7 @@ func openFolder(ctx context.Context, dir string) (archive.Source, func() error, 
 	if err != nil {
 		return nil, nil, err
 	}
+	warnOfCopies(cmd, chains)
 	record, err := folder.Record(ctx, chains)
 	if err != nil {
 		return nil, nil, errors.Join(err, chains.Close())

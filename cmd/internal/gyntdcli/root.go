@@ -134,13 +134,17 @@ func newApp(logger log.Logger, db dbm.DB, _ io.Writer, options servertypes.AppOp
 }
 
 func export(
-	logger log.Logger, db dbm.DB, _ io.Writer, height int64, forZeroHeight bool, _ []string, options servertypes.AppOptions, modules []string,
+	_ log.Logger, db dbm.DB, _ io.Writer, height int64, forZeroHeight bool, _ []string, options servertypes.AppOptions, modules []string,
 ) (servertypes.ExportedApp, error) {
-	application, err := app.New(logger, db, server.DefaultBaseappOptions(options)...)
+	// The SDK's logger writes to standard output, where the document goes.
+	application, err := app.New(log.NewNopLogger(), db, server.DefaultBaseappOptions(options)...)
 	if err != nil {
 		return servertypes.ExportedApp{}, err
 	}
 	defer application.Close()
+	if application.LastBlockHeight() == 0 {
+		return servertypes.ExportedApp{}, errors.New("this home has made no block yet, so its state is its config/genesis.json")
+	}
 	exported, err := application.Export(height, modules)
 	if forZeroHeight {
 		exported.Height = 0

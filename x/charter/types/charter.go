@@ -107,3 +107,10 @@ func CheckValidators(validators []Validator) error {
 	}
 	return nil
 }
+
+// Suffice reports whether two approvals replace a key. One leaked key must not take over another role,
+// and neither must the runner's and the rail's together, which sit on one server. So a person has to agree.
+func Suffice(first, second Role) bool {
+	person := func(role Role) bool { return role == Operator || role == Cosigner }
+	return first != second && (person(first) || person(second))
+}
