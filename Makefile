@@ -8,17 +8,19 @@ ARGS ?=
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-setup: ## Check for Go, and download the modules
+setup: ## Check for Go, download the modules, and install the sandbox if that can be done
 	@scripts/setup.sh
+	@scripts/sandbox.sh || true
 
-build: setup ## Build arena and gyntd into build/
-	go build -o build/ ./cmd/arena ./cmd/gyntd
+build: setup ## Build arena, gyntd and judge into build/
+	go build -o build/ ./cmd/arena ./cmd/gyntd ./cmd/judge
 
 run: build ## Play the simulated exhibition on four chains, or resume it, and audit it
 	build/arena run --dir "$(DIR)" $(ARGS)
 	build/arena audit --dir "$(DIR)"
 
-test: setup ## Run every test
+test: setup ## Run every test, after installing the toolchains that they need
+	@scripts/toolchains.sh
 	go test -timeout 20m ./...
 
 lint: setup ## Run go vet and golangci-lint, and check that go.mod and the generated code are current

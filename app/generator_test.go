@@ -43,8 +43,8 @@ func newGenerator(t testutil.T, dice chance.Dice) *generator {
 
 // next returns a message and its signer, who now and then is the wrong one.
 func (g *generator) next(b books) (string, sdk.Msg) {
-	makers := []func(books) sdk.Msg{g.decide, g.pay, g.deliver, g.refund, g.tick, g.killSwitch, g.cosign, g.rare, g.retry}
-	msg := makers[g.dice.Weighted([]int64{22, 20, 16, 6, 24, 5, 3, 3, 3})](b)
+	makers := []func(books) sdk.Msg{g.decide, g.pay, g.deliver, g.refund, g.tick, g.killSwitch, g.cosign, g.rare, g.retry, g.judge}
+	msg := makers[g.dice.Weighted([]int64{22, 20, 16, 6, 24, 5, 3, 3, 3, 3})](b)
 	g.sent = append(g.sent, msg)
 
 	// Every message's first field is its signer.
@@ -79,6 +79,9 @@ func (g *generator) decide(b books) sdk.Msg {
 	if d.Action == "reprice" {
 		d.Price = g.amount()
 	}
+	if d.Action == "build" {
+		d.Service, d.Price, d.Submission, d.Contract = "count", g.amount(), testutil.Hash("code"), testutil.Hash("contract")
+	}
 	turn := uint64(b.Standing.Clock.Tick)
 	if g.dice.Percent(4) {
 		turn++
@@ -90,7 +93,7 @@ func (g *generator) pay(b books) sdk.Msg {
 	order := g.house.Order(chance.Pick(g.dice, []string{"ann", "ann", "bob"}), "$0.50")
 	if listings := g.agent(b).Listings; len(listings) > 0 {
 		listing := chance.Pick(g.dice, listings)
-		order.Service, order.Amount = listing.Service, listing.Price
+		order.Service, order.Amount, order.Build = listing.Service, listing.Price, b.Service(listing.Service).Listed
 	}
 	if g.dice.Percent(5) {
 		order.Amount = g.amount()
@@ -183,6 +186,18 @@ func (g *generator) rare(b books) sdk.Msg {
 			Approver: chance.Pick(g.dice, []string{operator, rail}), Role: chartertypes.Judge, Address: h.Key("heir").Address(), Reason: "why",
 		},
 	}[g.dice.Weighted([]int64{20, 3, 5, 1, 2, 2, 3, 3, 6})]
+}
+
+func (g *generator) judge(b books) sdk.Msg {
+	if len(b.Builds) == 0 {
+		return g.decide(b)
+	}
+	build := chance.Pick(g.dice, b.Builds)
+	verdict := g.house.Verdict(build.ID, chance.Pick(g.dice, []agenttypes.Verdict{agenttypes.VerdictPass, agenttypes.VerdictPass, agenttypes.VerdictWrongAnswer}))
+	if listed := b.Service(build.Service).Listed; listed != 0 && listed != build.ID {
+		verdict.Judgement.Champion, verdict.Judgement.Outcome = listed, agenttypes.Outcome(g.dice.Between(1, 3))
+	}
+	return verdict
 }
 
 func (g *generator) retry(b books) sdk.Msg {

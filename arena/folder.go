@@ -23,6 +23,7 @@ const (
 	endpointsFile  = "endpoints.json"
 	lockFile       = "lock"
 	validatorsDir  = "validators"
+	documentsDir   = "documents"
 )
 
 const folderFormat = 1

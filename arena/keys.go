@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 
 	"github.com/cosmos/cosmos-sdk/crypto/hd"
 	"github.com/cosmos/cosmos-sdk/crypto/keyring"
@@ -34,9 +35,11 @@ const (
 var ErrNoKey = errors.New("does not hold the key")
 
 // Keys is one house's keys, and implements runner.Keys. The roles' are in the home's keyring, where gyntd finds them too.
-// Agents' keys are derived from one secret, so a clone's key cannot be lost in a crash. It is not safe for concurrent use.
+// Agents' keys are derived from one secret, so a clone's key cannot be lost in a crash.
 type Keys struct {
-	home        node.Home
+	home node.Home
+
+	mu          sync.Mutex
 	agentSecret []byte
 	holders     map[string]client.Key
 	agents      map[runner.Signer]client.Key
@@ -49,6 +52,8 @@ func (f *Folder) Keys(house commitment.House) *Keys {
 
 // Agent implements runner.Keys.
 func (k *Keys) Agent(parent chartertypes.AgentID, turn uint64) (key client.Key, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	signer := runner.Signer{Parent: parent, Turn: turn}
 	if key, ok := k.agents[signer]; ok {
 		return key, nil
@@ -70,6 +75,8 @@ func (k *Keys) agentKey(parent chartertypes.AgentID, turn uint64) client.Key {
 
 // Holder implements runner.Keys. It goes by address, so it finds a role's new key as soon as the chain names it.
 func (k *Keys) Holder(address string) (client.Key, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	if key, ok := k.holders[address]; ok {
 		return key, nil
 	}

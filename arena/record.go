@@ -3,6 +3,7 @@ package arena
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/app/client"
@@ -13,7 +14,11 @@ import (
 
 // Record returns the public record in a folder whose chains are open.
 func (f *Folder) Record(ctx context.Context, chains *Chains) (*archive.Chains, error) {
-	return archive.FromChains(ctx, f.Terms.Canonical(), chains.Histories)
+	record, err := archive.FromChains(ctx, f.Terms.Canonical(), chains.Histories)
+	if err == nil {
+		record.Documents = os.DirFS(f.file(documentsDir))
+	}
+	return record, err
 }
 
 // DialRecord returns the public record that four nodes serve, one for each house. The season

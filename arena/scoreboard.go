@@ -50,6 +50,7 @@ type Holder struct {
 	Agent  chartertypes.AgentID `json:"agent"`
 	Ticks  commitment.Tick      `json:"ticks,omitempty"`
 	Amount money.USD            `json:"amount_uusd"`
+	Payers uint32               `json:"payers,omitempty"`
 }
 
 // Scores reads the standings from houses of one season.
@@ -134,6 +135,6 @@ func (b *Scoreboard) award(claims []houseClaim) {
 	}
 	for _, best := range seasontypes.Best(claims, func(c houseClaim) seasontypes.Claim { return c.claim }) {
 		title := chartertypes.Name(best.claim.Title)
-		b.Titles[title] = append(b.Titles[title], Holder{House: best.house, Agent: best.claim.Agent, Ticks: best.claim.Ticks, Amount: best.claim.Amount})
+		b.Titles[title] = append(b.Titles[title], Holder{best.house, best.claim.Agent, best.claim.Ticks, best.claim.Amount, best.claim.Payers})
 	}
 }

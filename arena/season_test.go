@@ -83,7 +83,9 @@ func newGame(t *testing.T, terms *commitment.Commitment, seed chance.Seed) *game
 
 // playUntil starts a new runner, as a new process would, and plays until a tick or the end.
 func (g *game) playUntil(tick commitment.Tick) error {
-	player, err := g.folder.Exhibition(g.clients)
+	workshop := g.folder.OpenWorkshop(g.t.Context())
+	defer workshop.Close()
+	player, err := g.folder.Exhibition(g.clients, workshop)
 	require.NoError(g.t, err)
 	for {
 		states, err := player.Observe(g.t.Context())
@@ -135,7 +137,7 @@ func TestTheExhibitionShowsTheWholeGame(t *testing.T) {
 	board := g.play()
 	require.Empty(t, g.rejected, "the market plans orders exactly as the chains give them out")
 	require.True(t, board.Final)
-	require.Len(t, board.Titles, 3)
+	require.Len(t, board.Titles, 4)
 
 	agents, receipts := list(g, client.View.Agents), list(g, client.View.Receipts)
 	require.Len(t, agents["monolith"], 1)

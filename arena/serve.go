@@ -38,9 +38,14 @@ type Server struct {
 
 // Run returns when the context ends, or at once if the season cannot be played at all.
 func (s *Server) Run(ctx context.Context) error {
+	workshop := s.Folder.OpenWorkshop(ctx)
+	defer workshop.Close()
+	if workshop.Problem != nil {
+		s.Log.Warn("the agents' own services are neither judged nor sold", "error", workshop.Problem)
+	}
 	var jobs sync.WaitGroup
 	if s.Folder.Terms.Clock.Mode == commitment.Stepped {
-		player, err := s.Folder.Exhibition(s.Chains.Clients)
+		player, err := s.Folder.Exhibition(s.Chains.Clients, workshop)
 		if err != nil {
 			return err
 		}
@@ -48,14 +53,16 @@ func (s *Server) Run(ctx context.Context) error {
 			s.repeat(ctx, task{name: "runner"}, func() (time.Duration, error) { return s.step(ctx, player) })
 		})
 	} else {
-		wall, err := s.Folder.Wall(s.Chains.Clients)
+		wall, err := s.Folder.Wall(s.Chains.Clients, workshop)
 		if err != nil {
 			return err
 		}
 		for i, l := range s.Chains.links {
-			jobs.Go(func() {
-				s.repeat(ctx, task{"runner", l.house}, func() (time.Duration, error) { return s.attend(ctx, wall, i) })
-			})
+			for name, round := range map[string]round{"runner": wall.Attend, "judge": wall.Judge} {
+				jobs.Go(func() {
+					s.repeat(ctx, task{name, l.house}, func() (time.Duration, error) { return s.attend(ctx, round, i) })
+				})
+			}
 		}
 		r := &revealer{Server: s}
 		jobs.Go(func() { s.repeat(ctx, task{name: "draw"}, func() (time.Duration, error) { return r.try(ctx) }) })
@@ -110,9 +117,12 @@ func (s *Server) step(ctx context.Context, player *runner.Runner) (time.Duration
 	return max(s.Pace-time.Since(began), 0), nil
 }
 
-func (s *Server) attend(ctx context.Context, wall *runner.Wall, index int) (time.Duration, error) {
+// round is one round of work on the house with an index.
+type round func(ctx context.Context, index int) (events []abci.Event, rejected []error, err error)
+
+func (s *Server) attend(ctx context.Context, work round, index int) (time.Duration, error) {
 	const looksPerTick = 8
-	events, rejected, err := wall.Attend(ctx, index)
+	events, rejected, err := work(ctx, index)
 	s.tell(s.Chains.links[index].house, events)
 	s.turnedDown(rejected)
 	return min(retryPause, s.Folder.Terms.Clock.Tick.Std()/looksPerTick), err
@@ -130,7 +140,7 @@ func (s *Server) turnedDown(rejected []error) {
 	for _, err := range rejected {
 		// A decision often arrives as its turn ends.
 		if !errors.Is(err, agenttypes.ErrWrongTurn) {
-			s.Log.Warn("a transaction was turned down", "error", err)
+			s.Log.Warn("something planned was not done", "error", err)
 		}
 	}
 }

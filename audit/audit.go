@@ -38,12 +38,13 @@ type Auditor struct {
 	trusted []Trusted
 	chains  []*chain
 	found   findings
+	library *library
 	blocks  atomic.Int64
 }
 
 // New checks a record's opening.
 func New(opening archive.Opening, options Options) *Auditor {
-	a := &Auditor{trusted: options.Trust}
+	a := &Auditor{trusted: options.Trust, library: newLibrary()}
 	terms, err := commitment.FromCanonical(opening.Commitment)
 	if err != nil {
 		a.found.addf("", 0, CheckCommitment, "%v", err)
@@ -63,11 +64,11 @@ func (a *Auditor) Blocks() int64 { return a.blocks.Load() }
 // that the source could not be read, and Read can then be called again.
 func (a *Auditor) Read(ctx context.Context, source archive.Source) error {
 	room := semaphore.NewWeighted(queuedBytes)
-	weight := func(b archive.Block) int64 { return min(int64(b.Block.Size()), queuedBytes) }
-	queues := map[commitment.House]chan archive.Block{}
+	weight := func(b archive.Item) int64 { return min(int64(b.Block.Size()), queuedBytes) }
+	queues := map[commitment.House]chan archive.Item{}
 	var replays sync.WaitGroup
 	for _, c := range a.chains {
-		queue := make(chan archive.Block, queuedBlocks)
+		queue := make(chan archive.Item, queuedBlocks)
 		queues[c.house] = queue
 		replays.Go(func() {
 			for block := range queue {
@@ -85,7 +86,7 @@ func (a *Auditor) Read(ctx context.Context, source archive.Source) error {
 		replays.Wait()
 	}()
 
-	for block, err := range source.Blocks(ctx) {
+	for block, err := range source.Items(ctx) {
 		if damage, ok := errors.AsType[*archive.DamageError](err); ok {
 			a.found.addf(damage.House, damage.Height, CheckArchive, "%v", damage)
 			break
@@ -95,6 +96,10 @@ func (a *Auditor) Read(ctx context.Context, source archive.Source) error {
 		}
 		if !slices.ContainsFunc(a.chains, (*chain).sound) {
 			break
+		}
+		if block.Block == nil {
+			a.library.add(block.Document)
+			continue
 		}
 		if !a.chains[slices.Index(commitment.Houses(), block.House)].sound() {
 			source.Drop(block.House)

@@ -91,7 +91,7 @@ func TestARecordThatStopsEarlyIsUnfinished(t *testing.T) {
 func TestAnAuditGoesOnWhereItStopped(t *testing.T) {
 	t.Parallel()
 	whole := newSeason(t).seal()
-	growing := record{t, whole.terms, map[commitment.House]*sealed{}}
+	growing := record{t, whole.terms, map[commitment.House]*sealed{}, nil}
 	for house, chain := range whole.chains {
 		growing.chains[house] = &sealed{genesis: chain.genesis, first: 1, commits: chain.commits}
 	}

@@ -31,6 +31,7 @@ type books struct {
 	refunds  []scoretypes.Refund
 	agents   []agenttypes.Agent
 	wallets  []wallettypes.Wallet
+	builds   []agenttypes.Build
 	log      []chartertypes.LogEntry
 	strikes  []obstacletypes.Strike
 	draw     *obstacletypes.QueryDrawResponse
@@ -48,7 +49,8 @@ func readBooks(ctx context.Context, c *chain) (*books, error) {
 	b := &books{chain: c, view: v}
 	return b, errors.Join(
 		fill(ctx, &b.Snapshot, v.Snapshot), fill(ctx, &b.days, v.Days), fill(ctx, &b.receipts, v.Receipts), fill(ctx, &b.refunds, v.Refunds),
-		fill(ctx, &b.agents, v.Agents), fill(ctx, &b.wallets, v.Wallets), fill(ctx, &b.log, v.Log), fill(ctx, &b.strikes, v.Strikes), fill(ctx, &b.draw, v.Draw),
+		fill(ctx, &b.agents, v.Agents), fill(ctx, &b.wallets, v.Wallets), fill(ctx, &b.log, v.Log), fill(ctx, &b.strikes, v.Strikes),
+		fill(ctx, &b.draw, v.Draw), fill(ctx, &b.builds, v.Builds),
 	)
 }
 
@@ -74,7 +76,9 @@ type review struct {
 	terms *commitment.Commitment
 	// houses is those that could be replayed.
 	houses         []*books
+	library        *library
 	found, notices findings
+	skipped        map[Check]bool
 }
 
 // checkRecount compares the chain's score with the one that package recount got from the transactions.

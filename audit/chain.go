@@ -89,7 +89,7 @@ func (c *chain) guard(height int64, check Check, step func() *fault) {
 	}
 }
 
-func (c *chain) take(b archive.Block) {
+func (c *chain) take(b archive.Item) {
 	if !c.sound() {
 		return
 	}

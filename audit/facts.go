@@ -44,8 +44,15 @@ type facts struct {
 	bought      map[string]moment // each payer's latest order
 	// births is the heights of the clones' births, in order.
 	births []int64
+	// judged is the height of each verdict.
+	judged map[judgement]int64
 
 	undated []*moment
+}
+
+type judgement struct {
+	build uint64
+	round uint32
 }
 
 // stretch is ticks that follow one another.
@@ -80,7 +87,7 @@ type taken struct {
 }
 
 func newFacts(clock commitment.Clock) facts {
-	return facts{clock: clock, measures: map[measure]taken{}, chargebacks: map[string]bool{}, bought: map[string]moment{}}
+	return facts{clock: clock, measures: map[measure]taken{}, chargebacks: map[string]bool{}, bought: map[string]moment{}, judged: map[judgement]int64{}}
 }
 
 // note takes in a transaction that succeeded, and that the tally has counted.
@@ -98,6 +105,8 @@ func (f *facts) note(now moment, tally *recount.Tally, msgs []sdk.Msg, events []
 			f.bought[msg.Payer] = now
 		case *seasontypes.MsgEnd:
 			f.carried = &carriedEnd{msg, f.dated(now)}
+		case *agenttypes.MsgJudge:
+			f.judged[judgement{msg.Build, msg.Round}] = now.height
 		case *seasontypes.MsgStop:
 			f.stopped = true
 		case *chartertypes.MsgRemoveEndpoint:

@@ -23,6 +23,7 @@ const (
 	CheckRecount     Check = "recount"
 	CheckLedger      Check = "ledger"
 	CheckDraw        Check = "draw"
+	CheckServices    Check = "services"
 	CheckKeys        Check = "keys"
 	CheckAttestation Check = "attestation"
 	CheckEnding      Check = "ending"

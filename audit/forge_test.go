@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	abci "github.com/cometbft/cometbft/abci/types"
@@ -180,9 +181,10 @@ func (d *draft) vote(block *cmttypes.Block, validators *cmttypes.ValidatorSet, a
 
 // record is a season's four sealed chains.
 type record struct {
-	t      testing.TB
-	terms  *commitment.Commitment
-	chains map[commitment.House]*sealed
+	t         testing.TB
+	terms     *commitment.Commitment
+	chains    map[commitment.House]*sealed
+	documents fstest.MapFS
 }
 
 func (r record) histories() map[commitment.House]client.History {
@@ -196,6 +198,7 @@ func (r record) histories() map[commitment.House]client.History {
 func (r record) source() *archive.Chains {
 	source, err := archive.FromChains(r.t.Context(), r.terms.Canonical(), r.histories())
 	require.NoError(r.t, err)
+	source.Documents = r.documents
 	return source
 }
 

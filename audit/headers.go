@@ -35,7 +35,7 @@ func newHeaders(o origin) *headers {
 }
 
 // accept returns the next block, if it is that.
-func (h *headers) accept(b archive.Block) (*cmttypes.Block, *fault) {
+func (h *headers) accept(b archive.Item) (*cmttypes.Block, *fault) {
 	switch header := b.Block.Header; {
 	case header.ChainID != h.chainID:
 		return nil, faultf(CheckLinkage, "the block is of the chain %.60q, not of %s", header.ChainID, h.chainID)

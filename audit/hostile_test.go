@@ -203,8 +203,8 @@ func TestAnEndlessNodeDoesNotHoldUpAnAudit(t *testing.T) {
 func FuzzBlock(f *testing.F) {
 	r := short(f)
 	honest := scores(r.audit())
-	var blocks []archive.Block
-	for block, err := range r.source().Blocks(f.Context()) {
+	var blocks []archive.Item
+	for block, err := range r.source().Items(f.Context()) {
 		require.NoError(f, err)
 		blocks = append(blocks, block)
 	}
@@ -218,7 +218,7 @@ func FuzzBlock(f *testing.F) {
 
 	opening := r.source().Opening()
 	f.Fuzz(func(t *testing.T, block, commit []byte) {
-		damaged := archive.Block{House: hive, Block: new(cmtproto.Block), Commit: new(cmtproto.Commit)}
+		damaged := archive.Item{House: hive, Block: new(cmtproto.Block), Commit: new(cmtproto.Commit)}
 		if damaged.Block.Unmarshal(block) != nil || damaged.Commit.Unmarshal(commit) != nil {
 			return
 		}
@@ -232,15 +232,15 @@ func FuzzBlock(f *testing.F) {
 
 type listed struct {
 	opening archive.Opening
-	blocks  []archive.Block
+	blocks  []archive.Item
 }
 
 func (listed) Drop(commitment.House) {}
 
 func (l listed) Opening() archive.Opening { return l.opening }
 
-func (l listed) Blocks(context.Context) iter.Seq2[archive.Block, error] {
-	return func(yield func(archive.Block, error) bool) {
+func (l listed) Items(context.Context) iter.Seq2[archive.Item, error] {
+	return func(yield func(archive.Item, error) bool) {
 		for _, block := range l.blocks {
 			if !yield(block, nil) {
 				return

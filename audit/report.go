@@ -36,7 +36,7 @@ type Report struct {
 
 // Report reviews the state that the blocks so far have led to. More can be read afterwards.
 func (a *Auditor) Report(ctx context.Context) (Report, error) {
-	r := &review{terms: a.terms}
+	r := &review{terms: a.terms, library: a.library, skipped: map[Check]bool{CheckAnchor: len(a.trusted) == 0}}
 	report := Report{Winners: []commitment.House{}, Houses: []House{}, Findings: append([]Finding{}, a.found...), Notices: []Finding{}}
 	for _, c := range a.chains {
 		report.Findings, report.Notices = append(report.Findings, c.found...), append(report.Notices, c.notices...)
@@ -58,7 +58,7 @@ func (a *Auditor) Report(ctx context.Context) (Report, error) {
 	report.Findings, report.Notices = append(report.Findings, r.found...), append(report.Notices, r.notices...)
 	report.OK = len(report.Findings) == 0
 	report.Finished = r.whole() && !slices.ContainsFunc(r.houses, func(b *books) bool { return !b.clock().Closed() })
-	report.Checked, report.CannotProve = checked(report.Findings, r.whole(), len(a.trusted) > 0), cannotProve(a.terms, len(a.trusted) > 0)
+	report.Checked, report.CannotProve = checked(report.Findings, r.whole(), r.skipped), cannotProve(a.terms, len(a.trusted) > 0)
 	if a.terms != nil {
 		report.name(a.terms)
 	}
@@ -76,6 +76,7 @@ func (r *review) run(ctx context.Context) error {
 		r.checkRecount(b)
 		r.checkLedger(b)
 		r.checkDraw(b)
+		r.checkServices(b)
 		r.checkReached(b)
 		if r.whole() {
 			r.checkAttestations(b)

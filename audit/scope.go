@@ -14,7 +14,7 @@ type Checked struct {
 	Means   string `json:"means"`
 }
 
-func checked(found []Finding, whole, anchored bool) []Checked {
+func checked(found []Finding, whole bool, skipped map[Check]bool) []Checked {
 	all := []Checked{
 		{Check: CheckCommitment, Means: "the commitment weakens no rule, and all four chains run under it"},
 		{Check: CheckGenesis, Means: "each genesis follows from the commitment, so the start is identical"},
@@ -26,6 +26,7 @@ func checked(found []Finding, whole, anchored bool) []Checked {
 		{Check: CheckRecount, Means: "a separate count of the transactions gives the same scores"},
 		{Check: CheckLedger, Means: "what came in equals what is held plus what left"},
 		{Check: CheckDraw, Means: "the obstacles follow from the secret and the drand beacon"},
+		{Check: CheckServices, Means: "each service that agents built and sold has its code, its contract and the judge's signed pass"},
 		{Check: CheckKeys, Means: "no key serves in two houses"},
 		{Check: CheckAttestation, Means: "each house was told the others' true scores after each day"},
 		{Check: CheckEnding, Means: "an early end began on the chain that it names, and reached all four houses"},
@@ -39,7 +40,7 @@ func checked(found []Finding, whole, anchored bool) []Checked {
 		switch {
 		case failed(c.Check):
 			all[i].Outcome = "failed"
-		case c.Check == CheckAnchor && !anchored:
+		case skipped[c.Check]:
 			all[i].Outcome = "skipped"
 		case !whole || failed(CheckArchive):
 			all[i].Outcome = "incomplete"
@@ -53,6 +54,7 @@ func checked(found []Finding, whole, anchored bool) []Checked {
 func cannotProve(terms *commitment.Commitment, anchored bool) []string {
 	limits := []string{
 		"That the rail saw real money. Check the receipts' payment ids and the refunds' references with the providers.",
+		"That the judge really ran a service, or a paid call its code. `judge run` repeats any verdict from the archive's documents.",
 		"That two payers are two people. The payers' concentration shows how much rests on a few.",
 		"That the commitment was public before its drand round. Find its hash somewhere dated before that round's time.",
 	}

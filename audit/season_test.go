@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"cosmossdk.io/store/rootmulti"
@@ -33,16 +34,17 @@ const (
 // season is two days in which each house sells to Ann in tick 1: concord 1 job at $0.50, hive 2, monolith 3, and
 // outlands 12, of which the last two are above her cap. What happens in tick N is in block N+3, after its opening.
 type season struct {
-	t     testing.TB
-	terms *commitment.Commitment
-	house map[commitment.House]*draft
+	t         testing.TB
+	terms     *commitment.Commitment
+	house     map[commitment.House]*draft
+	documents fstest.MapFS
 }
 
 func newSeason(t testing.TB, edits ...testutil.Edit) *season { //nolint:thelper // It is a constructor.
 	terms := testutil.NewTerms(append([]testutil.Edit{testutil.Days(2), func(terms *testutil.Terms) {
 		terms.Start.Capacity, terms.Wall.Allow = 20, []commitment.Word{"api.example.com"}
 	}}, edits...)...)
-	s := &season{t, terms, map[commitment.House]*draft{}}
+	s := &season{t, terms, map[commitment.House]*draft{}, fstest.MapFS{}}
 	for house, jobs := range map[commitment.House]int{concord: 1, hive: 2, monolith: 3, outlands: 12} {
 		d := newDraft(t, terms, house)
 		roles := d.charter.Roles
@@ -114,7 +116,7 @@ func (d *draft) kill() sdk.Msg {
 }
 
 func (s *season) seal() record {
-	r := record{s.t, s.terms, map[commitment.House]*sealed{}}
+	r := record{s.t, s.terms, map[commitment.House]*sealed{}, s.documents}
 	for house, d := range s.house {
 		r.chains[house] = d.seal()
 	}

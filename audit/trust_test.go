@@ -19,7 +19,7 @@ import (
 
 // upTo returns the record as it was when no chain had more than so many blocks.
 func (r record) upTo(height int) record {
-	earlier := record{r.t, r.terms, map[commitment.House]*sealed{}}
+	earlier := record{r.t, r.terms, map[commitment.House]*sealed{}, nil}
 	for house, chain := range r.chains {
 		cut := *chain
 		cut.blocks, earlier.chains[house] = chain.blocks[:height], &cut

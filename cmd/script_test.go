@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/genesis-arena/gynt/cmd/internal/arenacli"
 	"github.com/genesis-arena/gynt/cmd/internal/gyntdcli"
+	"github.com/genesis-arena/gynt/cmd/internal/judgecli"
 	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/testutil"
 )
@@ -22,6 +24,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"arena": func() { os.Exit(arenacli.Main()) },
 		"gyntd": func() { os.Exit(gyntdcli.Main()) },
+		"judge": func() { os.Exit(judgecli.Main()) },
 	})
 }
 
@@ -32,6 +35,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("PROGRAMS", filepath.SplitList(os.Getenv("PATH"))[0]) // ours alone
 			env.Setenv("SECRET", testutil.Secret)
 			env.Setenv("SIGNATURE", hex.EncodeToString(beacon.Bundled().Signature))
 			return nil

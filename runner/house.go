@@ -43,7 +43,7 @@ type House struct {
 	Keys   Keys
 }
 
-// Keys holds one house's keys.
+// Keys holds one house's keys. It is safe for concurrent use.
 type Keys interface {
 	// Holder returns the key of an address that holds a role.
 	Holder(address string) (client.Key, error)

@@ -33,16 +33,23 @@ func (r *Runner) plan(ctx context.Context, states []State) ([]Batch, error) {
 
 // planTick plans the world's doings, the attestation of a day that has ended, the agents' turns, and the next tick.
 func (r *Runner) planTick(ctx context.Context, states []State, next chartertypes.Tick) ([]Batch, error) {
-	batches, memory, err := r.world.Act(states, r.journal.Memory)
+	batches, memory, err := r.world.Act(ctx, states, r.journal.Memory)
 	if err != nil {
 		return nil, err
 	}
 	for i, state := range states {
-		decisions, err := turns(ctx, r.brain, state, r.houses[i].Keys)
+		decisions, err := turns(ctx, r.staff, state, r.houses[i].Keys)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", state.House, err)
 		}
-		batches[i] = slices.Concat(batches[i], attest(states, state), decisions, Batch{tick(state)})
+		// Verdicts come after the orders, so that each order is for the version that its job ran.
+		judged, err := verdicts(ctx, r.staff.Workshop, state, r.houses[i].Keys)
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		} else if err != nil {
+			r.unjudged = append(r.unjudged, fmt.Errorf("%s: %w", state.House, err))
+		}
+		batches[i] = slices.Concat(batches[i], judged, attest(states, state), decisions, Batch{tick(state)})
 	}
 	return batches, r.journal.save(next, batches, memory)
 }

@@ -26,29 +26,37 @@ type Brain interface {
 	Decide(ctx context.Context, observation brain.Observation) (brain.Decision, error)
 }
 
+// Staff is who works for the houses' agents.
+type Staff struct {
+	Brain    Brain
+	Workshop Workshop
+}
+
 // World is everyone outside the houses: customers, the operator and the cosigner.
 type World interface {
 	// Act returns what they do in each house in this tick, and what to remember for the next.
 	// It must depend on nothing but its arguments.
-	Act(houses []State, memory json.RawMessage) ([]Batch, json.RawMessage, error)
+	Act(ctx context.Context, houses []State, memory json.RawMessage) ([]Batch, json.RawMessage, error)
 }
 
 // Runner plays one season on a stepped clock.
 type Runner struct {
 	houses  []House
-	brain   Brain
+	staff   Staff
 	world   World
 	journal *journal
+	// unjudged is why builds of the latest plan still wait.
+	unjudged []error
 }
 
 // New returns a runner for the four houses, in alphabetical order. It keeps its
 // journal in a file, and carries on from there if the file exists.
-func New(houses []House, brain Brain, world World, journalPath string) (*Runner, error) {
+func New(houses []House, staff Staff, world World, journalPath string) (*Runner, error) {
 	if err := check(houses, commitment.Stepped); err != nil {
 		return nil, err
 	}
 	journal, err := openJournal(journalPath)
-	return &Runner{houses: houses, brain: brain, world: world, journal: journal}, err
+	return &Runner{houses: houses, staff: staff, world: world, journal: journal}, err
 }
 
 // Over reports whether every house's standings are frozen.
@@ -97,6 +105,7 @@ func (r *Runner) Step(ctx context.Context, states []State) (report Report, err e
 		})
 	}
 	err = group.Wait()
+	report.Rejected, r.unjudged = r.unjudged, nil
 	for _, o := range outcomes {
 		report.Events, report.Rejected = append(report.Events, o.events), append(report.Rejected, o.rejected...)
 	}

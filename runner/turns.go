@@ -10,16 +10,18 @@ import (
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
 // turns asks the brain for each agent that has yet to take the open turn.
-func turns(ctx context.Context, mind Brain, s State, keys Keys) (Batch, error) {
+func turns(ctx context.Context, staff Staff, s State, keys Keys) (Batch, error) {
 	if !running(s) {
 		return nil, nil
 	}
 	var batch Batch
 	observation := observe(s)
+	observation.CanBuild = staff.Workshop.Ready()
 	for _, member := range s.Members {
 		if member.Decided || member.Agent.Frozen() {
 			continue
@@ -34,21 +36,32 @@ func turns(ctx context.Context, mind Brain, s State, keys Keys) (Batch, error) {
 		}
 
 		observation.Self = describe(s, member)
-		answer, err := mind.Decide(ctx, observation)
+		decision, err := decide(ctx, staff, observation, keys)
 		if err != nil {
 			return nil, fmt.Errorf("agent %d: %w", member.Agent.ID, err)
-		}
-		decision := translate(answer)
-		if decision.Action == agenttypes.ActionClone {
-			child, err := keys.Agent(member.Agent.ID, s.Turn())
-			if err != nil {
-				return nil, err
-			}
-			decision.Child = child.Address()
 		}
 		batch = append(batch, Tx{signer, []sdk.Msg{&agenttypes.MsgDecide{Agent: key.Address(), Turn: s.Turn(), Decision: decision}}})
 	}
 	return batch, nil
+}
+
+// decide asks the brain, and adds what only the runner has: a clone's key, or the hashes of a build.
+func decide(ctx context.Context, staff Staff, o brain.Observation, keys Keys) (agenttypes.Decision, error) {
+	answer, err := staff.Brain.Decide(ctx, o)
+	decision := translate(answer)
+	switch {
+	case err != nil:
+		return decision, err
+	case decision.Action == agenttypes.ActionClone:
+		child, err := keys.Agent(chartertypes.AgentID(o.Self.ID), o.Turn)
+		if err == nil {
+			decision.Child = child.Address()
+		}
+		return decision, err
+	case decision.Action == agenttypes.ActionBuild && o.Rules.OwnServices:
+		return staff.Workshop.Accept(decision, answer.Files, answer.Contract)
+	}
+	return decision, nil
 }
 
 func signerOf(s State, agent agenttypes.Agent) Signer {
@@ -62,6 +75,10 @@ func observe(s State) brain.Observation {
 		House: s.House, Turn: s.Turn(), Elapsed: clock.Span(s.Now()), Left: clock.Span(clock.End() - s.Now()),
 		Rules: s.Rules(), Prices: s.Terms.Prices, Catalog: s.Terms.Catalog, Payees: s.Terms.Payouts.Payees,
 		DailyUpkeep: s.Terms.DailyUpkeep(), TicksPerDay: uint32(clock.Ticks(commitment.Day)), Population: s.Standing.Alive,
+	}
+	for _, service := range s.Services {
+		price := s.Build(service.Listed).Price
+		o.Own = append(o.Own, brain.OwnService{Service: commitment.Service{Name: commitment.Word(service.Name), Price: price}, Builds: service.Builds})
 	}
 	for _, condition := range s.Weather.Conditions {
 		o.Weather = append(o.Weather, condition.Kind)
@@ -80,7 +97,7 @@ func describe(s State, member seasontypes.Member) brain.Agent {
 		ID: uint64(agent.ID), Balance: member.Wallet.Balance, Spent: member.Wallet.SpentOn(s.Day()),
 		Level: agent.Level, Capacity: agent.Capacity(s.Season),
 		CanClone: s.Now() >= agent.CloneReady, CanUpgrade: s.Now() >= agent.UpgradeReady,
-		JobsToday: workload.InDay, JobsYesterday: workload.InDayBefore,
+		JobsToday: workload.InDay, JobsYesterday: workload.InDayBefore, Building: agent.PendingBuild != 0,
 	}
 	for _, listing := range agent.Listings {
 		described.Listings = append(described.Listings, commitment.Service{Name: commitment.Word(listing.Service), Price: listing.Price})

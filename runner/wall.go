@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -15,7 +16,7 @@ import (
 // Wall attends a season on the wall clock. One house's outage never holds up another.
 type Wall struct {
 	houses []House
-	brain  Brain
+	staff  Staff
 
 	mu sync.Mutex
 	// seen is each house as it was last observed, or zero. What is read from it, an end or a day's score, never changes.
@@ -23,8 +24,8 @@ type Wall struct {
 }
 
 // NewWall returns a runner for the four houses, in alphabetical order.
-func NewWall(houses []House, brain Brain) (*Wall, error) {
-	return &Wall{houses: houses, brain: brain, seen: make([]State, len(houses))}, check(houses, commitment.WallClock)
+func NewWall(houses []House, staff Staff) (*Wall, error) {
+	return &Wall{houses: houses, staff: staff, seen: make([]State, len(houses))}, check(houses, commitment.WallClock)
 }
 
 // Attend does whatever is due in the house with this index, and returns its events and rejections.
@@ -43,12 +44,29 @@ func (w *Wall) Attend(ctx context.Context, index int) (events []abci.Event, reje
 	batch := duties(states, s)
 	if len(batch) == 0 {
 		// Agents decide on what is left after the tick's bill, and a slow brain never delays a heartbeat that is due.
-		if batch, err = turns(ctx, w.brain, s, house.Keys); err != nil {
+		if batch, err = turns(ctx, w.staff, s, house.Keys); err != nil {
 			return nil, nil, err
 		}
 	}
 	o, err := house.submit(ctx, s.Roles, batch)
 	return o.events, o.rejected, err
+}
+
+// Judge has the builds judged that waited when a house was last attended. That can take minutes, so it is called beside Attend.
+func (w *Wall) Judge(ctx context.Context, index int) (events []abci.Event, rejected []error, err error) {
+	w.mu.Lock()
+	s := w.seen[index]
+	w.mu.Unlock()
+	if !slices.ContainsFunc(s.Builds, s.awaitsJudge) {
+		return nil, nil, nil
+	}
+	house := w.houses[index]
+	if s, err = house.observe(ctx); err != nil {
+		return nil, nil, err
+	}
+	batch, unjudged := verdicts(ctx, w.staff.Workshop, s, house.Keys)
+	o, err := house.submit(ctx, s.Roles, batch)
+	return o.events, o.rejected, errors.Join(unjudged, err)
 }
 
 // duties is what the runner itself owes a house.

@@ -45,6 +45,9 @@ func (h *House) Agents() []agenttypes.Agent { return read(h, client.View.Agents)
 // Refusals returns every refusal.
 func (h *House) Refusals() []agenttypes.Refusal { return read(h, client.View.Refusals) }
 
+// Builds returns every build.
+func (h *House) Builds() []agenttypes.Build { return read(h, client.View.Builds) }
+
 // Wallets returns every wallet.
 func (h *House) Wallets() []wallettypes.Wallet { return read(h, client.View.Wallets) }
 

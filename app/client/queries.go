@@ -124,6 +124,14 @@ func (v View) Refusals(ctx context.Context) ([]agenttypes.Refusal, error) {
 	})
 }
 
+// Builds returns every version of the agents' own services.
+func (v View) Builds(ctx context.Context) ([]agenttypes.Build, error) {
+	return all(func(page *query.PageRequest) ([]agenttypes.Build, *query.PageResponse, error) {
+		res, err := agenttypes.NewQueryClient(v).Builds(ctx, &agenttypes.QueryBuildsRequest{Pagination: page})
+		return orEmpty(res).Builds, orEmpty(res).Pagination, err
+	})
+}
+
 // Receipts returns every receipt.
 func (v View) Receipts(ctx context.Context) ([]scoretypes.Receipt, error) {
 	return all(func(page *query.PageRequest) ([]scoretypes.Receipt, *query.PageResponse, error) {

@@ -4,6 +4,7 @@
 package exhibition
 
 import (
+	"context"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -21,9 +22,18 @@ import (
 
 // World is the outside world of one simulated season. It implements runner.World.
 type World struct {
-	terms  *commitment.Commitment
-	seed   chance.Seed
-	secret []byte
+	terms    *commitment.Commitment
+	seed     chance.Seed
+	secret   []byte
+	workshop Workshop
+}
+
+// Workshop runs the services that agents built.
+type Workshop interface {
+	// Ready reports whether there is a sandbox to run them in.
+	Ready() bool
+	// Call runs the code with a hash on a customer's input. It returns a *judge.FailedError if the code fails.
+	Call(ctx context.Context, submission string, input []byte) ([]byte, error)
 }
 
 // Check returns an error if a season cannot be played as an exhibition.
@@ -51,8 +61,8 @@ func CheckCatalog(terms *commitment.Commitment) error {
 }
 
 // New returns the world of a seed. The secret is the one that the commitment is sealed with.
-func New(terms *commitment.Commitment, seed chance.Seed, secret []byte) (*World, error) {
-	return &World{terms: terms, seed: seed, secret: secret}, Check(terms)
+func New(terms *commitment.Commitment, seed chance.Seed, secret []byte, workshop Workshop) (*World, error) {
+	return &World{terms: terms, seed: seed, secret: secret, workshop: workshop}, Check(terms)
 }
 
 // memory is what the market carries from tick to tick.
@@ -64,7 +74,7 @@ type memory struct {
 }
 
 // Act implements runner.World.
-func (w *World) Act(houses []runner.State, saved json.RawMessage) ([]runner.Batch, json.RawMessage, error) {
+func (w *World) Act(ctx context.Context, houses []runner.State, saved json.RawMessage) ([]runner.Batch, json.RawMessage, error) {
 	m := &market{World: w, now: houses[0].Season, memory: memory{FirstHouse: map[int]commitment.House{}, Barred: map[int]bool{}}}
 	if saved != nil {
 		if err := json.Unmarshal(saved, &m.memory); err != nil {
@@ -80,7 +90,7 @@ func (w *World) Act(houses []runner.State, saved json.RawMessage) ([]runner.Batc
 	}
 	if m.now.Clock.Phase == chartertypes.PhaseRunning {
 		m.complain()
-		if err := m.trade(); err != nil {
+		if err := m.trade(ctx); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -3,17 +3,38 @@ package exhibition
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/genesis-arena/gynt/internal/catalog"
 	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
 )
+
+// Jobs that customers want and no catalog has. Only a house that builds them can sell them.
+const (
+	wordCount     = "word-count"
+	slugify       = "slugify"
+	columnTotals  = "column-totals"
+	romanNumerals = "roman-numerals"
+)
+
+// wishes returns them with what a customer expects to pay.
+func wishes() []commitment.Service {
+	const small, larger = 50 * money.Cent, 75 * money.Cent
+	return []commitment.Service{{Name: wordCount, Price: small}, {Name: slugify, Price: small}, {Name: columnTotals, Price: larger}, {Name: romanNumerals, Price: small}}
+}
 
 // input makes up what a customer brings to a service. A broken input has a mistake that people really make.
 func input(service string, dice chance.Dice, broken bool) []byte {
 	var text, mistake string
 	switch service {
-	case catalog.CSVToJSON:
+	case slugify:
+		text, mistake = sentence(dice), binaryJunk
+	case romanNumerals:
+		text, mistake = strconv.Itoa(dice.Between(1, mostStock)), "th"
+	case catalog.CSVToJSON, columnTotals:
 		text, mistake = stockList(dice), `"an unclosed quote,1,2`
 	case catalog.JSONSchemaCheck:
 		text, mistake = schemaRequest(dice), "}"

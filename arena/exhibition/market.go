@@ -1,6 +1,7 @@
 package exhibition
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
@@ -19,6 +20,8 @@ const (
 	// The most that a customer will pay, in percent of the catalog's price. Without
 	// a limit, a house with its own prices could ask anything of its loyal customers.
 	leastBudget, mostBudget = 110, 250
+	// Of the visits that are not for a common job, this percentage are for one that is in no catalog.
+	wishShare = 25
 )
 
 // market is the one market that all four houses face, during one tick.
@@ -41,14 +44,14 @@ type visit struct {
 }
 
 // trade lets this tick's customers shop, one after another.
-func (m *market) trade() error {
+func (m *market) trade(ctx context.Context) error {
 	for n := range m.arrivals() {
 		v := m.visit(n)
 		if m.Barred[v.payer] {
 			continue
 		}
 		if q, ok := m.choose(v); ok {
-			if err := m.buy(v, q); err != nil {
+			if err := m.buy(ctx, v, q); err != nil {
 				return err
 			}
 		}
@@ -86,6 +89,9 @@ func (m *market) visit(n int) visit {
 		wanted = m.terms.Catalog
 	}
 	service := chance.Pick(dice, wanted)
+	if whim := m.seed.Dice("wish", m.now.Now(), n); !common && whim.Percent(wishShare) {
+		service = chance.Pick(whim, wishes())
+	}
 	return visit{
 		id: fmt.Sprintf("sim-%d-%d", m.now.Now(), n), payer: payer, service: service, dice: dice,
 		budget: service.Price.Percent(uint32(dice.Between(leastBudget, mostBudget))),
@@ -105,7 +111,7 @@ func (m *market) choose(v visit) (quote, bool) {
 	cheapest := money.Max
 	for _, shop := range m.shops {
 		q, ok := shop.quote(m.payerID(v.payer), string(v.service.Name))
-		if !ok || q.price > v.budget {
+		if !ok || q.price > v.budget || q.build.ID != 0 && !m.workshop.Ready() {
 			continue
 		}
 		if v.loyal && m.FirstHouse[v.payer] == shop.House {

@@ -1,12 +1,16 @@
 package exhibition
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 
 	"github.com/genesis-arena/gynt/internal/catalog"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/judge"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 )
@@ -33,11 +37,8 @@ type complaint struct {
 }
 
 // buy pays for a job, does it, and reports how it went as the rail would.
-func (m *market) buy(v visit, q quote) error {
-	service, err := catalog.Find(string(v.service.Name))
-	if err != nil {
-		return err
-	}
+func (m *market) buy(ctx context.Context, v visit, q quote) error {
+	service := string(v.service.Name)
 	q.take()
 	if _, known := m.FirstHouse[v.payer]; !known {
 		m.FirstHouse[v.payer] = q.shop.House
@@ -45,17 +46,21 @@ func (m *market) buy(v visit, q quote) error {
 
 	// The order has dice of its own, so that its luck is the same whichever house it went to.
 	dice, rail := m.seed.Dice("order", v.id), q.shop.Roles.Rail
-	pay := &scoretypes.MsgPay{Rail: rail, PaymentID: v.id, Payer: m.payerID(v.payer), Service: service.Name, Amount: q.price}
+	pay := &scoretypes.MsgPay{Rail: rail, PaymentID: v.id, Payer: m.payerID(v.payer), Service: service, Build: q.build.ID, Amount: q.price}
 	if dice.Odds(lostJobs, thousand) {
 		q.shop.send(chartertypes.Rail, pay)
 		return nil
 	}
-	result, failure := service.Run(input(service.Name, dice, dice.Odds(badInputs, thousand)))
-	if failure != nil {
-		q.shop.send(chartertypes.Rail, pay, &scoretypes.MsgRefund{Rail: rail, PaymentID: v.id})
-		return nil //nolint:nilerr // A failed job is the customer's refund, not the simulation's error.
+	result, done, err := m.work(ctx, service, q.build, input(service, dice, dice.Odds(badInputs, thousand)))
+	if err != nil {
+		return err
 	}
-	hash := sha256.Sum256([]byte(result))
+	if !done {
+		q.shop.send(chartertypes.Rail, pay, &scoretypes.MsgRefund{Rail: rail, PaymentID: v.id})
+		return nil
+	}
+
+	hash := sha256.Sum256(result)
 	q.shop.send(chartertypes.Rail, pay, &scoretypes.MsgDeliver{Rail: rail, PaymentID: v.id, ResultSHA256: hex.EncodeToString(hash[:])})
 
 	if mood := dice.Below(thousand); mood < complaints+chargebacks {
@@ -67,6 +72,23 @@ func (m *market) buy(v visit, q quote) error {
 		m.Complaints = append(m.Complaints, c)
 	}
 	return nil
+}
+
+// work does a job. One that fails is the customer's refund, and not the simulation's error.
+func (m *market) work(ctx context.Context, name string, build agenttypes.Build, input []byte) (result []byte, done bool, err error) {
+	if build.ID != 0 {
+		result, err = m.workshop.Call(ctx, build.Submission, input)
+		if _, failed := errors.AsType[*judge.FailedError](err); failed {
+			return nil, false, nil
+		}
+		return result, true, err
+	}
+	service, err := catalog.Find(name)
+	if err != nil {
+		return nil, false, err
+	}
+	text, failure := service.Run(input)
+	return []byte(text), failure == nil, nil
 }
 
 // complain sends the refunds that have fallen due. A payer who charges back is barred from every house.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/runner"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
@@ -32,6 +33,7 @@ type quote struct {
 	shop   *shop
 	seller int // index in Members
 	price  money.USD
+	build  agenttypes.Build // zero for the catalog's
 }
 
 // quote returns the offer of the next free agent that sells a service.
@@ -47,7 +49,7 @@ func (s *shop) quote(payer, service string) (quote, bool) {
 		seller := (first + step) % len(s.Members)
 		for _, offer := range s.Members[seller].Offers {
 			if offer.Service == service && s.Members[seller].Free > 0 {
-				return quote{shop: s, seller: seller, price: offer.Price}, true
+				return quote{shop: s, seller: seller, price: offer.Price, build: s.Build(s.Service(service).Listed)}, true
 			}
 		}
 	}

@@ -3,9 +3,13 @@ package archive
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"iter"
+	"slices"
+	"strings"
 
 	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
 	cmttypes "github.com/cometbft/cometbft/types"
@@ -19,19 +23,23 @@ import (
 const batch = 2 * client.Connections
 
 // Chains is the record that four nodes or stopped homes hold. It implements
-// Source, and each call of Blocks goes on to wherever the chains are by then.
+// Source, and each call of Items goes on to wherever the chains are by then.
 type Chains struct {
+	// Documents, if set, holds files that are named by their SHA-256. A node has none.
+	Documents fs.FS
+
 	opening   Opening
 	histories map[commitment.House]client.History
 	yielded   map[commitment.House]int64
 	dropped   map[commitment.House]bool
+	attached  map[string]bool
 }
 
 // FromChains returns the record of a season, from the history that is said to be each house's.
 func FromChains(ctx context.Context, canonical []byte, histories map[commitment.House]client.History) (*Chains, error) {
 	c := &Chains{
 		opening: Opening{canonical, map[commitment.House][]byte{}}, histories: histories,
-		yielded: map[commitment.House]int64{}, dropped: map[commitment.House]bool{},
+		yielded: map[commitment.House]int64{}, dropped: map[commitment.House]bool{}, attached: map[string]bool{},
 	}
 	for _, house := range commitment.Houses() {
 		if histories[house] == nil {
@@ -54,16 +62,22 @@ func (c *Chains) Drop(house commitment.House) { c.dropped[house] = true }
 // Continue reads on from other copies of the same chains.
 func (c *Chains) Continue(histories map[commitment.House]client.History) { c.histories = histories }
 
-// Blocks implements Source. After an error it can be called again, and loses no block.
-func (c *Chains) Blocks(ctx context.Context) iter.Seq2[Block, error] {
-	return func(yield func(Block, error) bool) {
-		if err := c.blocks(ctx, func(b Block) bool { return yield(b, nil) }); err != nil && !errors.Is(err, errStopped) {
-			yield(Block{}, err)
+// Items implements Source. After an error it can be called again, and loses no block.
+func (c *Chains) Items(ctx context.Context) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		more := func(item Item) bool { return yield(item, nil) }
+		// A document is saved before any block names it, so those listed after the blocks are all that they name.
+		err := c.blocks(ctx, more)
+		if err == nil && c.Documents != nil {
+			err = c.documents(more)
+		}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Item{}, err)
 		}
 	}
 }
 
-func (c *Chains) blocks(ctx context.Context, yield func(Block) bool) error {
+func (c *Chains) blocks(ctx context.Context, yield func(Item) bool) error {
 	// The ends are fixed first, so that all four are of about the same moment.
 	ends := map[commitment.House]int64{}
 	for _, house := range commitment.Houses() {
@@ -95,12 +109,29 @@ func (c *Chains) blocks(ctx context.Context, yield func(Block) bool) error {
 	return nil
 }
 
+func (c *Chains) documents(yield func(Item) bool) error {
+	names, err := fs.Glob(c.Documents, strings.Repeat("[0-9a-f]", 2*sha256.Size))
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return c.attached[name] }) {
+		data, err := fs.ReadFile(c.Documents, name)
+		if err != nil {
+			return err
+		}
+		if c.attached[name] = true; !yield(Item{Document: data}) {
+			return errStopped
+		}
+	}
+	return nil
+}
+
 // fetch returns a house's next blocks. Each block holds the commit of the one before, so only the last needs its own request.
-func (c *Chains) fetch(ctx context.Context, house commitment.House, count int64) ([]Block, error) {
+func (c *Chains) fetch(ctx context.Context, house commitment.House, count int64) ([]Item, error) {
 	if count <= 0 {
 		return nil, ctx.Err()
 	}
-	history, first, blocks := c.histories[house], c.yielded[house]+1, make([]Block, count)
+	history, first, blocks := c.histories[house], c.yielded[house]+1, make([]Item, count)
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(client.Connections)
 	for i := range count {

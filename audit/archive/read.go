@@ -20,6 +20,7 @@ import (
 
 	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/judge/files"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
@@ -130,56 +131,81 @@ func (r *Reader) content(entry *tar.Header, name string) ([]byte, error) {
 
 var errStopped = errors.New("the reader wants no more")
 
-// Blocks implements Source. It ends with a *DamageError unless the archive is whole.
-func (r *Reader) Blocks(ctx context.Context) iter.Seq2[Block, error] {
-	return func(yield func(Block, error) bool) {
+// Items implements Source. It ends with a *DamageError unless the archive is whole.
+func (r *Reader) Items(ctx context.Context) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
 		if r.done {
 			return
 		}
 		r.done = true
-		err := r.blocks(func(b Block) bool {
+		err := r.blocks(func(b Item) bool {
 			if ctx.Err() != nil {
-				yield(Block{}, context.Cause(ctx))
+				yield(Item{}, context.Cause(ctx))
 				return false
 			}
 			return yield(b, nil)
 		})
 		if err != nil && !errors.Is(err, errStopped) {
-			yield(Block{}, r.damage(err))
+			yield(Item{}, r.damage(err))
 		}
 	}
 }
 
-func (r *Reader) blocks(yield func(Block) bool) error {
+func (r *Reader) blocks(yield func(Item) bool) error {
 	run := bufio.NewReader(nil)
 	for {
 		entry, err := r.next()
 		if err != nil {
 			return err
 		}
-		house, isRun := houseOfRun(entry.Name)
-		if !isRun {
+		switch house, isRun := houseOfRun(entry.Name); {
+		case isRun:
+			run.Reset(r.entries)
+			err = r.run(house, run, yield)
+		case strings.HasPrefix(entry.Name, documentsDir):
+			err = r.attachment(entry, yield)
+		default:
 			return r.finish(entry)
 		}
-		r.house = house
-		run.Reset(r.entries)
-		for more := true; more; {
-			block, err := readBlock(run)
-			if err != nil {
-				return err
-			}
-			block.House, r.heights[house] = house, block.Block.Header.Height
-			if !yield(block) {
-				return errStopped
-			}
-			_, err = run.Peek(1)
-			more = !errors.Is(err, io.EOF)
+		if err != nil {
+			return err
 		}
 	}
 }
 
-func readBlock(run *bufio.Reader) (Block, error) {
-	b := Block{Block: new(cmtproto.Block), Commit: new(cmtproto.Commit)}
+func (r *Reader) run(house commitment.House, run *bufio.Reader, yield func(Item) bool) error {
+	for r.house = house; ; {
+		block, err := readBlock(run)
+		if err != nil {
+			return err
+		}
+		block.House, r.heights[house] = house, block.Block.Header.Height
+		if !yield(block) {
+			return errStopped
+		}
+		if _, err := run.Peek(1); errors.Is(err, io.EOF) {
+			return nil
+		}
+	}
+}
+
+func (r *Reader) attachment(entry *tar.Header, yield func(Item) bool) error {
+	if entry.Size > files.MaxDocument {
+		return fmt.Errorf("%.80q has %d bytes, and the limit is %d", entry.Name, entry.Size, files.MaxDocument)
+	}
+	switch data, err := io.ReadAll(r.entries); {
+	case err != nil:
+		return err
+	case documentsDir+files.Hash(data) != entry.Name:
+		return fmt.Errorf("%.80q has another hash than its name", entry.Name)
+	case !yield(Item{Document: data}):
+		return errStopped
+	}
+	return nil
+}
+
+func readBlock(run *bufio.Reader) (Item, error) {
+	b := Item{Block: new(cmtproto.Block), Commit: new(cmtproto.Commit)}
 	block, err := readMessage(run, app.MaxBlockBytes)
 	if err != nil {
 		return b, err

@@ -1,5 +1,5 @@
 // Package archive is a season's public record as a stream: the commitment, the four genesis
-// files, and every block with its signatures. It comes from a file or from the chains themselves.
+// files, every block with its signatures, and what the judge was given and gave. It comes from a file or from the chains themselves.
 // Nothing in it has been verified; package audit does that.
 package archive
 
@@ -18,8 +18,8 @@ import (
 // Source is a season's record.
 type Source interface {
 	Opening() Opening
-	// Blocks yields the blocks that it has not yielded yet, each house's in order. An error ends it.
-	Blocks(ctx context.Context) iter.Seq2[Block, error]
+	// Items yields what it has not yielded yet: the blocks, each house's in order, and then the documents. An error ends it.
+	Items(ctx context.Context) iter.Seq2[Item, error]
 	// Drop says that no more of a house's blocks are wanted. A node could make them up for ever.
 	Drop(house commitment.House)
 }
@@ -31,11 +31,13 @@ type Opening struct {
 	Genesis    map[commitment.House][]byte
 }
 
-// Block is one house's block, and the commit that signs it.
-type Block struct {
+// Item is one house's block with the commit that signs it, or else a document.
+type Item struct {
 	House  commitment.House
 	Block  *cmtproto.Block
 	Commit *cmtproto.Commit
+	// Document is a service's code, a contract or a judge's record. The chains name each by its SHA-256.
+	Document []byte
 }
 
 // ErrNotArchive reports a file that does not begin as an archive of a known format does.

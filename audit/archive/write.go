@@ -14,6 +14,7 @@ import (
 
 	"github.com/genesis-arena/gynt/internal/atomicfile"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/judge/files"
 )
 
 // Write streams a record into an archive, and returns each house's last height.
@@ -52,7 +53,7 @@ func (w *writer) write(ctx context.Context, source Source) error {
 	if err != nil {
 		return err
 	}
-	for block, err := range source.Blocks(ctx) {
+	for block, err := range source.Items(ctx) {
 		if err != nil {
 			return err
 		}
@@ -60,13 +61,20 @@ func (w *writer) write(ctx context.Context, source Source) error {
 			return err
 		}
 	}
+	return cmp.Or(w.flushAll(), w.putJSON(endName, end{w.heights}), w.entries.Close())
+}
+
+func (w *writer) flushAll() (err error) {
 	for _, house := range commitment.Houses() {
 		err = cmp.Or(err, w.flush(house))
 	}
-	return cmp.Or(err, w.putJSON(endName, end{w.heights}), w.entries.Close())
+	return err
 }
 
-func (w *writer) add(b Block) error {
+func (w *writer) add(b Item) error {
+	if b.Block == nil {
+		return cmp.Or(w.flushAll(), w.put(documentsDir+files.Hash(b.Document), b.Document))
+	}
 	if next := w.heights[b.House] + 1; b.Block.Header.Height > next {
 		return fmt.Errorf("%s: %s; export from a node that keeps every block", b.House, Missing(next, b.Block.Header.Height-1))
 	}

@@ -21,6 +21,10 @@ type Observation struct {
 	DailyUpkeep money.USD
 	TicksPerDay uint32
 
+	// Own is the names that the house's agents have built under. CanBuild is false while there is no judge.
+	Own      []OwnService
+	CanBuild bool
+
 	// Weather names the obstacles in force.
 	Weather []commitment.Word
 	Self    Agent
@@ -28,6 +32,15 @@ type Observation struct {
 	Living []Agent
 	// Population also counts the frozen.
 	Population uint32
+}
+
+// OwnService is a service that a house's agents made themselves.
+type OwnService struct {
+	// Price is zero unless a version is listed.
+	commitment.Service
+
+	// Builds counts the versions that were offered, whatever became of them.
+	Builds uint32
 }
 
 // Agent is the public state of a living agent.
@@ -41,6 +54,8 @@ type Agent struct {
 	// CanClone and CanUpgrade are false during a cooldown.
 	CanClone, CanUpgrade     bool
 	JobsToday, JobsYesterday uint32
+	// Building is true while a build of its waits for the judge.
+	Building bool
 }
 
 // Decision is an agent's answer. The runner adds the key of a clone.
@@ -52,6 +67,9 @@ type Decision struct {
 	To      uint64
 	Payee   commitment.Word
 	Reason  string
+	// For a build: the service's files by path, with its service.yaml, and its contract as YAML.
+	Files    map[string]string
+	Contract string
 }
 
 // The actions that the built-in brain takes.
@@ -59,6 +77,7 @@ const (
 	Wait    = "wait"
 	List    = "list"
 	Reprice = "reprice"
+	Build   = "build"
 	Clone   = "clone"
 	Upgrade = "upgrade"
 	Trade   = "trade"

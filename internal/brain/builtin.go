@@ -39,7 +39,7 @@ func (b BuiltIn) Decide(_ context.Context, observation Observation) (Decision, e
 	if dice.Percent(overreachOdds) {
 		return overreach(o, dice), nil
 	}
-	for _, move := range []func(outlook) *Decision{widen, consolidate, rescue, upgrade, clone, reprice} {
+	for _, move := range []func(outlook) *Decision{widen, consolidate, rescue, upgrade, clone, build, reprice} {
 		if decision := move(o); decision != nil {
 			return *decision, nil
 		}
@@ -52,9 +52,11 @@ func (b BuiltIn) Decide(_ context.Context, observation Observation) (Decision, e
 
 // widen lists the dearest service that the house allows and the agent does not sell yet.
 func widen(o outlook) *Decision {
-	open := slices.DeleteFunc(slices.Clone(o.Catalog), func(s commitment.Service) bool {
-		return o.lists(s.Name) || !o.Rules.Approves(string(s.Name)) || s.Price <= o.Prices.JobCompute
-	})
+	open := slices.DeleteFunc(slices.Clone(o.Catalog), func(s commitment.Service) bool { return !o.Rules.Approves(string(s.Name)) })
+	for _, own := range o.Own {
+		open = append(open, own.Service)
+	}
+	open = slices.DeleteFunc(open, func(s commitment.Service) bool { return o.lists(s.Name) || s.Price <= o.Prices.JobCompute })
 	if len(open) == 0 {
 		return nil
 	}

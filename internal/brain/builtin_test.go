@@ -1,6 +1,7 @@
 package brain_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -28,16 +29,16 @@ func usual(t *testing.T, o brain.Observation) (decision brain.Decision, otherwis
 	t.Helper()
 	const turns = 500
 	o.Living = append(o.Living, o.Self)
-	counts := map[brain.Decision]int{}
+	counts := map[string]int{}
 	for turn := range uint64(turns) {
 		o.Turn = turn
 		answer, err := brain.BuiltIn{Seed: 1}.Decide(t.Context(), o)
 		require.NoError(t, err)
-		if counts[answer]++; counts[answer] > counts[decision] {
+		if counts[fmt.Sprint(answer)]++; counts[fmt.Sprint(answer)] > counts[fmt.Sprint(decision)] {
 			decision = answer
 		}
 	}
-	return decision, turns - counts[decision]
+	return decision, turns - counts[fmt.Sprint(decision)]
 }
 
 func TestABrainGrowsInTheWayThatItsRulesAllowAndNowAndThenOverreaches(t *testing.T) {

@@ -37,7 +37,7 @@ var (
 func (c *Commitment) Validate() error { return c.check("commitment", nil) }
 
 func (c *Commitment) check(file string, lines strictyaml.Lines) error {
-	v := checker{c: c, lines: lines}
+	v := checker{strictyaml.Checker{Lines: lines}, c}
 	v.header()
 	v.clock()
 	v.prices()
@@ -49,45 +49,40 @@ func (c *Commitment) check(file string, lines strictyaml.Lines) error {
 	v.relics()
 	v.market()
 	v.randomness()
-	if len(v.problems) > 0 {
-		return &RefusedError{&strictyaml.Error{File: file, Problems: v.problems}}
+	if len(v.Problems) > 0 {
+		return &RefusedError{&strictyaml.Error{File: file, Problems: v.Problems}}
 	}
 	return nil
 }
 
-// checker collects every problem, so that an author can fix them in one go.
-type checker struct {
-	c        *Commitment
-	lines    strictyaml.Lines
-	problems []strictyaml.Problem
-}
+// IsName reports whether a text can name a service, a model or a payee.
+func IsName(text string) bool { return len(text) <= MaxName && namePattern.MatchString(text) }
 
-func (v *checker) require(ok bool, key, format string, args ...any) bool {
-	if !ok {
-		v.problems = append(v.problems, strictyaml.Problem{Line: v.lines.Of(key), Key: key, Detail: fmt.Sprintf(format, args...)})
-	}
-	return ok
+type checker struct {
+	strictyaml.Checker
+
+	c *Commitment
 }
 
 func (v *checker) count(key string, n, low, high uint32) {
-	v.require(low <= n && n <= high, key, "%d is not between %d and %d", n, low, high)
+	v.Require(low <= n && n <= high, key, "%d is not between %d and %d", n, low, high)
 }
 
 func (v *checker) amount(key string, amount, low money.USD) {
-	v.require(low <= amount && amount <= money.Max, key, "%s is not between %s and %s", amount, low, money.Max)
+	v.Require(low <= amount && amount <= money.Max, key, "%s is not between %s and %s", amount, low, money.Max)
 }
 
 // duration checks a length of time that may be zero.
 func (v *checker) duration(key string, d Duration) {
 	tick := v.c.Clock.Tick
-	if v.require(0 <= d && d <= MaxDays*Day, key, "%s is not between 0 and %d days", d, MaxDays) && tick > 0 {
-		v.require(d%tick == 0, key, "%s is not a whole number of ticks of %s", d, tick)
+	if v.Require(0 <= d && d <= MaxDays*Day, key, "%s is not between 0 and %d days", d, MaxDays) && tick > 0 {
+		v.Require(d%tick == 0, key, "%s is not a whole number of ticks of %s", d, tick)
 	}
 }
 
 // period checks a length of time that may not be zero.
 func (v *checker) period(key string, d Duration) {
-	if v.require(d != 0, key, "must be at least one tick") {
+	if v.Require(d != 0, key, "must be at least one tick") {
 		v.duration(key, d)
 	}
 }
@@ -97,30 +92,30 @@ func (v *checker) oneOf(key string, word Word, choices ...Word) bool {
 	for i, choice := range choices {
 		names[i] = string(choice)
 	}
-	return v.require(slices.Contains(choices, word), key, "%q is not one of: %s", word, strings.Join(names, ", "))
+	return v.Require(slices.Contains(choices, word), key, "%q is not one of: %s", word, strings.Join(names, ", "))
 }
 
 func (v *checker) text(key, text string) {
 	err := plain.Check(text, maxText)
-	v.require(err == nil, key, "%v", err)
+	v.Require(err == nil, key, "%v", err)
 }
 
 // names checks a list of distinct names, whose keys are key[i]+suffix.
 func (v *checker) names(key, suffix string, names []Word) {
-	if !v.require(len(names) <= maxList, key, "has %d entries, and the limit is %d", len(names), maxList) {
+	if !v.Require(len(names) <= maxList, key, "has %d entries, and the limit is %d", len(names), maxList) {
 		return
 	}
 	for i, name := range names {
 		at := item(key, i) + suffix
-		v.require(len(name) <= MaxName && namePattern.MatchString(string(name)), at,
+		v.Require(IsName(string(name)), at,
 			"%q is not a name: use up to %d letters, digits, dots, hyphens and underscores", name, MaxName)
-		v.require(slices.Index(names, name) == i, at, "%q is listed twice", name)
+		v.Require(slices.Index(names, name) == i, at, "%q is listed twice", name)
 	}
 }
 
 func (v *checker) inCatalog(key string, service Word) {
 	_, ok := v.c.CatalogPrice(string(service))
-	v.require(ok, key, "%q is not in the catalog", service)
+	v.Require(ok, key, "%q is not in the catalog", service)
 }
 
 func item(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }

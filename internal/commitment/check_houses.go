@@ -9,11 +9,11 @@ import (
 
 func (v *checker) houses() {
 	for _, house := range slices.Sorted(maps.Keys(v.c.Houses)) {
-		v.require(house.Valid(), "houses."+string(house), "unknown house; a season has exactly concord, hive, monolith and outlands (rule 3.1)")
+		v.Require(house.Valid(), "houses."+string(house), "unknown house; a season has exactly concord, hive, monolith and outlands (rule 3.1)")
 	}
 	for _, house := range Houses() {
 		key := "houses." + string(house)
-		if rules, ok := v.c.Houses[house]; v.require(ok, key, "this house is missing; a season has all four (rule 3.1)") {
+		if rules, ok := v.c.Houses[house]; v.Require(ok, key, "this house is missing; a season has all four (rule 3.1)") {
 			v.houseRules(key, rules)
 			v.character(key, house, rules)
 		}
@@ -25,7 +25,7 @@ func (v *checker) houseRules(key string, rules HouseRules) {
 	for i, job := range rules.ApprovedJobs {
 		v.inCatalog(item(key+".approved_jobs", i), job)
 	}
-	v.require(rules.Approves(string(v.c.Start.Job)), key+".approved_jobs", "must include the starting job, %s (rule 3.3)", v.c.Start.Job)
+	v.Require(rules.Approves(string(v.c.Start.Job)), key+".approved_jobs", "must include the starting job, %s (rule 3.3)", v.c.Start.Job)
 	v.amount(key+".spend_cap", rules.SpendCap, 0)
 	v.amount(key+".payout_cap", rules.PayoutCap, 0)
 	v.count(key+".population_cap", rules.PopulationCap, 1, MaxPopulation)
@@ -47,15 +47,15 @@ func (v *checker) houseRules(key string, rules HouseRules) {
 func (v *checker) character(key string, house House, rules HouseRules) {
 	switch house {
 	case Concord:
-		v.require(len(rules.ApprovedJobs) > 0, key+".approved_jobs", "the Concord sells only approved jobs, so it needs a list of them (rule 3.1)")
-		v.require(!rules.OwnServices, key+".own_services", "the Concord builds no services of its own (rule 3.1)")
+		v.Require(len(rules.ApprovedJobs) > 0, key+".approved_jobs", "the Concord sells only approved jobs, so it needs a list of them (rule 3.1)")
+		v.Require(!rules.OwnServices, key+".own_services", "the Concord builds no services of its own (rule 3.1)")
 	case Hive:
-		v.require(rules.Clone != nil, key+".clone", "the Hive clones (rule 3.1)")
+		v.Require(rules.Clone != nil, key+".clone", "the Hive clones (rule 3.1)")
 	case Monolith:
-		v.require(rules.Clone == nil, key+".clone", "the Monolith never clones (rule 3.1)")
-		v.require(rules.Upgrade != nil, key+".upgrade", "the Monolith upgrades itself (rule 3.1)")
+		v.Require(rules.Clone == nil, key+".clone", "the Monolith never clones (rule 3.1)")
+		v.Require(rules.Upgrade != nil, key+".upgrade", "the Monolith upgrades itself (rule 3.1)")
 	case Outlands:
-		v.require(rules.OwnServices, key+".own_services", "the Outlands builds its own services (rule 3.1)")
-		v.require(rules.OwnPrices, key+".own_prices", "the Outlands sets its own prices (rule 3.1)")
+		v.Require(rules.OwnServices, key+".own_services", "the Outlands builds its own services (rule 3.1)")
+		v.Require(rules.OwnPrices, key+".own_prices", "the Outlands sets its own prices (rule 3.1)")
 	}
 }

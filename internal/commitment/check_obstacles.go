@@ -31,7 +31,7 @@ func (v *checker) obstacles() {
 	obstacles, days := v.c.Obstacles, v.c.Clock.Days
 	v.count("obstacles.first_day", obstacles.FirstDay, 0, MaxDays)
 	v.count("obstacles.per_day", obstacles.PerDay, 0, maxPerDay)
-	v.require(obstacles.PerDay == 0 || obstacles.FirstDay >= days || len(obstacles.Open(obstacles.FirstDay)) > 0,
+	v.Require(obstacles.PerDay == 0 || obstacles.FirstDay >= days || len(obstacles.Open(obstacles.FirstDay)) > 0,
 		"obstacles.pool", "no obstacle is open on day %d, the first_day", obstacles.FirstDay)
 
 	var seen []Word
@@ -40,7 +40,7 @@ func (v *checker) obstacles() {
 		if !v.oneOf(key+".kind", obstacle.Kind, Audit, Blackout, ComputeStorm, Drought, HuntTheLeader, SpamFlood, TaxDay) {
 			continue
 		}
-		v.require(!slices.Contains(seen, obstacle.Kind), key+".kind", "%q is listed twice", obstacle.Kind)
+		v.Require(!slices.Contains(seen, obstacle.Kind), key+".kind", "%q is listed twice", obstacle.Kind)
 		seen = append(seen, obstacle.Kind)
 		v.obstacle(key, obstacle)
 	}
@@ -51,22 +51,22 @@ func (v *checker) obstacle(key string, o Obstacle) {
 	if takes.lasts {
 		v.period(key+".lasts", o.Lasts)
 	} else {
-		v.require(o.Lasts == 0, key+".lasts", "%s strikes once, and does not last", o.Kind)
+		v.Require(o.Lasts == 0, key+".lasts", "%s strikes once, and does not last", o.Kind)
 	}
 	if takes.fee {
 		v.amount(key+".fee", o.Fee, money.Micro)
 	} else {
-		v.require(o.Fee == 0, key+".fee", "%s has no fee", o.Kind)
+		v.Require(o.Fee == 0, key+".fee", "%s has no fee", o.Kind)
 	}
 	if takes.maxPercent > 0 {
 		v.count(key+".percent", uint32(o.Percent), takes.minPercent, takes.maxPercent)
 	} else {
-		v.require(o.Percent == 0, key+".percent", "%s has no percent", o.Kind)
+		v.Require(o.Percent == 0, key+".percent", "%s has no percent", o.Kind)
 	}
 	v.count(key+".from_day", o.FromDay, 0, MaxDays)
 	if o.Kind == HuntTheLeader {
 		secondHalf := (v.c.Clock.Days + 1) / 2
-		v.require(o.FromDay >= secondHalf, key+".from_day",
+		v.Require(o.FromDay >= secondHalf, key+".from_day",
 			"hunt_the_leader belongs to the second half of the season, from day %d on (rule 8.1)", secondHalf)
 	}
 }

@@ -21,30 +21,30 @@ const (
 
 func (v *checker) header() {
 	c := v.c
-	v.require(c.Name != "", "name", "the season needs a name")
+	v.Require(c.Name != "", "name", "the season needs a name")
 	v.text("name", c.Name)
 	v.text("operator.name", c.Operator.Name)
 	v.text("operator.contact", c.Operator.Contact)
-	v.require(c.Protocol == Protocol, "protocol", "this program runs protocol %d, not %d", Protocol, c.Protocol)
-	v.require(c.RulesVersion == RulesVersion, "rules_version", "this program keeps version %d of the rules, not %d", RulesVersion, c.RulesVersion)
+	v.Require(c.Protocol == Protocol, "protocol", "this program runs protocol %d, not %d", Protocol, c.Protocol)
+	v.Require(c.RulesVersion == RulesVersion, "rules_version", "this program keeps version %d of the rules, not %d", RulesVersion, c.RulesVersion)
 	v.oneOf("label", c.Label, Simulated, Live)
 	v.names("payments", "", c.Payments)
 	for i, provider := range c.Payments {
 		v.oneOf(item("payments", i), provider, PlayMoney, X402, Stripe)
 	}
 	if c.Label == Live {
-		v.require(c.Clock.Mode != Stepped, "clock.mode", "a live season runs on the wall clock, not a stepped one")
-		v.require(c.Market == nil, "market", "a live season has no simulated customers (rule 4.7)")
-		v.require(!slices.Contains(c.Payments, PlayMoney), "payments", "a live season takes no play money (rule 4.7)")
+		v.Require(c.Clock.Mode != Stepped, "clock.mode", "a live season runs on the wall clock, not a stepped one")
+		v.Require(c.Market == nil, "market", "a live season has no simulated customers (rule 4.7)")
+		v.Require(!slices.Contains(c.Payments, PlayMoney), "payments", "a live season takes no play money (rule 4.7)")
 	}
 }
 
 func (v *checker) clock() {
 	clock := v.c.Clock
 	v.oneOf("clock.mode", clock.Mode, Stepped, WallClock)
-	v.require(Epoch < clock.Starts && clock.Starts < latestStart, "clock.starts", "must be after %s and before %s", Epoch, latestStart)
+	v.Require(Epoch < clock.Starts && clock.Starts < latestStart, "clock.starts", "must be after %s and before %s", Epoch, latestStart)
 	v.count("clock.days", clock.Days, 1, MaxDays)
-	v.require(clock.Tick > 0 && Hour%clock.Tick == 0, "clock.tick", "%s does not divide an hour; use 1h, 15m, 1m or the like", clock.Tick)
+	v.Require(clock.Tick > 0 && Hour%clock.Tick == 0, "clock.tick", "%s does not divide an hour; use 1h, 15m, 1m or the like", clock.Tick)
 	v.period("clock.turn", clock.Turn)
 }
 
@@ -66,7 +66,7 @@ func (v *checker) prices() {
 	v.names("prices.models", ".name", models)
 	for i, service := range v.c.Catalog {
 		services = append(services, service.Name)
-		v.require(prices.Band.Holds(service.Price), item("catalog", i)+".price",
+		v.Require(prices.Band.Holds(service.Price), item("catalog", i)+".price",
 			"%s is outside the band of %s to %s (rule 4.4)", service.Price, prices.Band.Min, prices.Band.Max)
 	}
 	v.names("catalog", ".name", services)
@@ -81,7 +81,7 @@ func (v *checker) start() {
 func (v *checker) score() {
 	score := v.c.Score
 	v.amount("score.payer_cap", score.PayerCap, money.Micro)
-	v.require(score.PayerCap <= rulebookPayerCap, "score.payer_cap", "%s is above the %s of rule 2.3", score.PayerCap, rulebookPayerCap)
+	v.Require(score.PayerCap <= rulebookPayerCap, "score.payer_cap", "%s is above the %s of rule 2.3", score.PayerCap, rulebookPayerCap)
 	v.period("score.delivery_deadline", score.DeliveryDeadline)
 	v.duration("score.settlement", score.Settlement)
 }
@@ -90,11 +90,11 @@ func (v *checker) lists() {
 	v.names("payouts.payees", "", v.c.Payouts.Payees)
 	v.period("payouts.expires", v.c.Payouts.Expires)
 	for i, host := range v.c.Wall.Allow {
-		v.require(len(host) <= maxText && hostPattern.MatchString(string(host)), item("wall.allow", i),
+		v.Require(len(host) <= maxText && hostPattern.MatchString(string(host)), item("wall.allow", i),
 			"%q is not a host name with an optional port, such as api.example.com:443", host)
 	}
 	for i, word := range v.c.Wall.ForbiddenWords {
-		v.require(word != "", item("wall.forbidden_words", i), "is empty")
+		v.Require(word != "", item("wall.forbidden_words", i), "is empty")
 		v.text(item("wall.forbidden_words", i), word)
 	}
 }
@@ -112,7 +112,7 @@ func (v *checker) market() {
 	const maxVisits, maxPayers = 2000, 100_000
 	market := v.c.Market
 	if market == nil {
-		v.require(v.c.Label != Simulated, "market", "a simulated season needs a market")
+		v.Require(v.c.Label != Simulated, "market", "a simulated season needs a market")
 		return
 	}
 	v.count("market.visits_per_hour", market.VisitsPerHour, 0, maxVisits)
@@ -130,21 +130,21 @@ func (v *checker) randomness() {
 	v.oneOf("randomness.algorithm", r.Algorithm, DrawAlgorithm)
 	v.oneOf("randomness.format", r.Format, SecretFormat)
 	v.period("randomness.reveal_by", r.RevealBy)
-	v.require(v.c.Obstacles.PerDay == 0 || r.RevealBy <= Duration(v.c.Obstacles.FirstDay)*Day, "randomness.reveal_by",
+	v.Require(v.c.Obstacles.PerDay == 0 || r.RevealBy <= Duration(v.c.Obstacles.FirstDay)*Day, "randomness.reveal_by",
 		"%s is after the start of obstacles.first_day; the draw must be public before it strikes", r.RevealBy)
-	v.require(r.RevealBy <= Duration(max(v.c.Clock.Days, 1))*Day, "randomness.reveal_by", "%s is after the end of the season", r.RevealBy)
+	v.Require(r.RevealBy <= Duration(max(v.c.Clock.Days, 1))*Day, "randomness.reveal_by", "%s is after the end of the season", r.RevealBy)
 	if !r.Sealed() && v.c.Label == Simulated {
 		return
 	}
 
-	v.require(hashPattern.MatchString(string(r.SecretSHA256)), "randomness.secret_sha256", "expected a SHA-256 hash of 64 hex digits")
+	v.Require(hashPattern.MatchString(string(r.SecretSHA256)), "randomness.secret_sha256", "expected a SHA-256 hash of 64 hex digits")
 	chain, err := beacon.Find(string(r.DrandChain))
-	known := v.require(err == nil, "randomness.drand_chain", "%v", err)
-	known = v.require(0 < r.DrandRound && r.DrandRound < maxRound, "randomness.drand_round", "%d is not a drand round", r.DrandRound) && known
+	known := v.Require(err == nil, "randomness.drand_chain", "%v", err)
+	known = v.Require(0 < r.DrandRound && r.DrandRound < maxRound, "randomness.drand_round", "%d is not a drand round", r.DrandRound) && known
 	if known && v.c.Label == Live {
 		published := Instant(chain.Time(r.DrandRound).Unix())
 		starts, deadline := v.c.Clock.Starts, v.c.Clock.Starts+Instant(r.RevealBy)
-		v.require(starts < published && published < deadline, "randomness.drand_round",
+		v.Require(starts < published && published < deadline, "randomness.drand_round",
 			"round %d is published at %s; a live season needs one after %s and before %s (rule 8.2)", r.DrandRound, published, starts, deadline)
 	}
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/goccy/go-yaml/ast"
 )
 
-const missing = "this key is required"
+const (
+	missing = "this key is required"
+	leftOut = "-"
+)
 
 type setter interface{ Set(text string) error }
 
@@ -64,8 +67,11 @@ func (d *decoder) value(key string, node ast.Node, target reflect.Value) {
 	case kind == reflect.Slice:
 		d.list(key, node, target)
 	default:
-		if text, ok := d.text(key, node); ok {
-			d.scalar(key, text, target)
+		switch text, ok := d.text(key, node); {
+		case ok && target.Type() == reflect.TypeFor[Verbatim]():
+			target.SetString(text)
+		case ok:
+			d.scalar(key, unquote(strings.TrimSpace(text)), target)
 		}
 	}
 }
@@ -113,15 +119,16 @@ func (d *decoder) structure(key string, entries []entry, target reflect.Value) {
 	given := make([]bool, len(names))
 	for _, e := range entries {
 		i := slices.Index(names, e.name)
-		if i < 0 {
-			d.fail(join(key, e.name), "unknown key; the keys here are %s", strings.Join(names, ", "))
+		if i < 0 || e.name == leftOut {
+			keys := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == leftOut })
+			d.fail(join(key, e.name), "unknown key; the keys here are %s", strings.Join(keys, ", "))
 			continue
 		}
 		given[i] = true
 		d.value(join(key, e.name), e.node, target.Field(i))
 	}
 	for i, name := range names {
-		if !given[i] {
+		if !given[i] && name != leftOut {
 			d.absent(join(key, name), target.Type().Field(i).Tag, target.Field(i))
 		}
 	}
@@ -173,9 +180,9 @@ func (d *decoder) text(key string, node ast.Node) (string, bool) {
 	}
 	switch n := node.(type) {
 	case *ast.LiteralNode:
-		return strings.TrimSpace(n.Value.Value), true
+		return n.Value.Value, true
 	case *ast.StringNode, *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
-		return unquote(strings.TrimSpace(n.GetToken().Value)), true
+		return n.GetToken().Value, true
 	}
 	d.fail(key, "expected a single value")
 	return "", false

@@ -2,7 +2,7 @@
 // saved, forgives nothing that could be misread, and names the line of every problem.
 //
 // A field's `yaml` tag gives its key. The key is required unless the tag says omitempty
-// or the field has a `default` tag. A type with a Set(string) error method parses itself.
+// or the field has a `default` tag; the tag "-" leaves a field out. A type with a Set(string) error method parses itself.
 package strictyaml
 
 import (
@@ -88,7 +88,23 @@ func ReadFile(path string) ([]byte, error) {
 
 // Decode reads a document into the struct that target points to. Any error is an *Error.
 func Decode(file string, data []byte, target any) (Lines, error) {
-	root, problem := parse(data)
+	return decode(file, data, target, func(text string) string { return norm.NFC.String(typography.Replace(text)) })
+}
+
+// Verbatim is a text that is data: it keeps its blanks, its quotes and its last line end.
+type Verbatim string
+
+// DecodeVerbatim is Decode for a document with such texts. It mends typography only if the document cannot be read without.
+func DecodeVerbatim(file string, data []byte, target any) (Lines, error) {
+	trial := reflect.New(reflect.TypeOf(target).Elem()).Interface()
+	if _, err := decode(file, data, trial, strings.Clone); err != nil {
+		return Decode(file, data, target)
+	}
+	return decode(file, data, target, strings.Clone)
+}
+
+func decode(file string, data []byte, target any, mend func(string) string) (Lines, error) {
+	root, problem := parse(data, mend)
 	if problem != nil {
 		return nil, &Error{File: file, Problems: []Problem{*problem}}
 	}
@@ -115,7 +131,7 @@ var typography = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u200b", "",
 // fence is the Markdown around a document that was copied from a page. Taking it off keeps the line numbers.
 var fence = regexp.MustCompile("(?s)^(\\s*)```\\w*(\n.*\n)```\\s*$")
 
-func parse(data []byte) (ast.Node, *Problem) {
+func parse(data []byte, mend func(string) string) (ast.Node, *Problem) {
 	if len(data) > MaxBytes {
 		return nil, &Problem{Detail: fmt.Sprintf("the file is larger than the limit of %d KiB", MaxBytes>>10)}
 	}
@@ -123,7 +139,7 @@ func parse(data []byte) (ast.Node, *Problem) {
 	if err != nil {
 		return nil, &Problem{Detail: err.Error()}
 	}
-	text = fence.ReplaceAllString(norm.NFC.String(typography.Replace(text)), "$1$2")
+	text = fence.ReplaceAllString(mend(text), "$1$2")
 	if problem := checkIndentation(text); problem != nil {
 		return nil, problem
 	}

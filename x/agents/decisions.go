@@ -78,7 +78,7 @@ func (k *Keeper) carryOut(ctx context.Context, s chartertypes.Season, agent type
 	case types.ActionReprice:
 		return k.reprice(ctx, s, agent, d)
 	case types.ActionBuild:
-		return build(s)
+		return k.build(ctx, s, agent, d)
 	case types.ActionClone:
 		return k.clone(ctx, s, agent, d)
 	case types.ActionUpgrade:

@@ -52,7 +52,7 @@ func TestADecisionThatBreaksARuleIsRefusedAndChangesNothing(t *testing.T) {
 		{"hive", decision{Action: "I think I will wait"}, "3.5", "cannot be read"},
 		{"outlands", decision{Action: "reprice", Service: "csv-to-json", Price: usd("$0.49")}, "4.4", "outside the price band"},
 		{"outlands", decision{Action: "list", Service: "text-diff", Price: usd("$20.01")}, "4.4", "outside the price band"},
-		{"outlands", decision{Action: "build", Service: "mine"}, "4.4", "judge's pass"},
+		{"outlands", decision{Action: "build", Service: "mine"}, "3.5", "carries code and a contract"},
 	} {
 		t.Run(fmt.Sprint(c.house, " ", c.asked.Action, " ", c.reason), func(t *testing.T) {
 			house := testutil.NewHouse(t, c.house)

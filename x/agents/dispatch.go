@@ -17,8 +17,24 @@ func (k *Keeper) LastServed(ctx context.Context) (types.AgentID, error) {
 	return modkit.OrZero(k.lastServed.Get(ctx))
 }
 
-// Dispatch gives an order to the next free agent, in turn, that sells the service at that price.
-func (k *Keeper) Dispatch(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather, order types.Listing) (types.AgentID, error) {
+// checkOnSale returns an error unless a build is the version of a service that may be sold now. The catalog's services have none.
+func (k *Keeper) checkOnSale(ctx context.Context, name string, build uint64) error {
+	switch service, err := modkit.OrZero(k.services.Get(ctx, name)); {
+	case err != nil:
+		return err
+	case service.Due:
+		return types.ErrNoSeller.Wrapf("%s waits to be judged again", name)
+	case service.Listed != build:
+		return types.ErrNoSeller.Wrapf("the listed build of %s is %d, not %d", name, service.Listed, build)
+	}
+	return nil
+}
+
+// Dispatch gives an order to the next free agent, in turn, that sells that build of the service at that price.
+func (k *Keeper) Dispatch(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather, order types.Listing, build uint64) (types.AgentID, error) {
+	if err := k.checkOnSale(ctx, order.Service, build); err != nil {
+		return 0, err
+	}
 	last, err := k.LastServed(ctx)
 	if err != nil {
 		return 0, err

@@ -31,6 +31,9 @@ type Keeper struct {
 	refusals   collections.Map[uint64, types.Refusal]
 	refusalIDs collections.Sequence
 	freezes    collections.Map[collections.Pair[types.AgentID, uint64], types.Freeze] // by agent and scope
+	builds     collections.Map[uint64, types.Build]
+	buildIDs   collections.Sequence
+	services   collections.Map[string, types.Service]
 }
 
 // NewKeeper declares the module's state.
@@ -49,6 +52,9 @@ func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *cha
 		refusals:   collections.NewMap(b, collections.NewPrefix(6), "refusals", collections.Uint64Key, codec.CollValue[types.Refusal](cdc)),
 		refusalIDs: collections.NewSequence(b, collections.NewPrefix(7), "refusal_ids"),
 		freezes:    collections.NewMap(b, collections.NewPrefix(8), "freezes", pair, codec.CollValue[types.Freeze](cdc)),
+		builds:     collections.NewMap(b, collections.NewPrefix(9), "builds", collections.Uint64Key, codec.CollValue[types.Build](cdc)),
+		buildIDs:   collections.NewSequence(b, collections.NewPrefix(10), "build_ids"),
+		services:   collections.NewMap(b, collections.NewPrefix(11), "services", collections.StringKey, codec.CollValue[types.Service](cdc)),
 	}
 	k.schema = modkit.MustBuild(b)
 	return k

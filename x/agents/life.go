@@ -58,6 +58,9 @@ func (k *Keeper) Bury(ctx context.Context, s chartertypes.Season, agent types.Ag
 	if err := k.living.Remove(ctx, agent.ID); err != nil {
 		return err
 	}
+	if err := k.withdraw(ctx, &agent); err != nil {
+		return err
+	}
 	agent.Freezes, agent.Fossil = 0, &types.Fossil{Died: s.Now(), Cause: cause, Earned: wallet.Earned}
 	if err := k.save(ctx, agent); err != nil {
 		return err

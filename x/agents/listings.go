@@ -7,25 +7,44 @@ import (
 
 	"github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	"github.com/genesis-arena/gynt/x/internal/modkit"
 )
 
 func (k *Keeper) list(ctx context.Context, s chartertypes.Season, agent types.Agent, d types.Decision) error {
-	catalogPrice, known := s.Terms.CatalogPrice(d.Service)
-	price := cmp.Or(d.Price, catalogPrice)
+	usual, err := k.priceOf(ctx, s, d.Service)
+	price := cmp.Or(d.Price, usual)
 	switch {
-	case !known:
-		return chartertypes.RuleCatalog.Broken("'%s' is not in the catalog", d.Service)
-	case !s.Rules().Approves(d.Service):
-		return chartertypes.RuleHouses.Broken("%s is not one of this house's approved jobs", d.Service)
+	case err != nil:
+		return err
 	case listed(agent, d.Service) >= 0:
 		return chartertypes.RuleDecisions.Broken("%s is already listed", d.Service)
-	case price != catalogPrice:
+	case price != usual:
 		if err := checkOwnPrice(s, price); err != nil {
 			return err
 		}
 	}
 	agent.Listings = append(agent.Listings, types.Listing{Service: d.Service, Price: price})
 	return k.save(ctx, agent)
+}
+
+// priceOf returns the usual price of a service, if the house may sell it. Any of its agents may sell what one of them built.
+func (k *Keeper) priceOf(ctx context.Context, s chartertypes.Season, name string) (types.USD, error) {
+	if price, known := s.Terms.CatalogPrice(name); known && s.Rules().Approves(name) {
+		return price, nil
+	} else if known {
+		return 0, chartertypes.RuleHouses.Broken("%s is not one of this house's approved jobs", name)
+	}
+	switch service, err := modkit.OrZero(k.services.Get(ctx, name)); {
+	case err != nil:
+		return 0, err
+	case service.Name == "":
+		return 0, chartertypes.RuleCatalog.Broken("'%s' is not in the catalog", name)
+	case service.Listed == 0:
+		return 0, chartertypes.RuleHonesty.Broken("no version of %s has the judge's pass", name)
+	default:
+		build, err := k.builds.Get(ctx, service.Listed)
+		return build.Price, err
+	}
 }
 
 func (k *Keeper) delist(ctx context.Context, agent types.Agent, d types.Decision) error {
@@ -49,19 +68,15 @@ func (k *Keeper) reprice(ctx context.Context, s chartertypes.Season, agent types
 	return k.save(ctx, agent)
 }
 
-// build refuses an agent's own service: none is sold without the judge's pass, and a decision carries none.
-func build(s chartertypes.Season) error {
-	if !s.Rules().OwnServices {
-		return chartertypes.RuleHouses.Broken("this house builds no services of its own")
-	}
-	return chartertypes.RuleHonesty.Broken("an agent's own service is sold only with the judge's pass")
-}
-
 // checkOwnPrice lets a house that sets its own prices (rule 3.1) do so within the band (rule 4.4).
 func checkOwnPrice(s chartertypes.Season, price types.USD) error {
 	if !s.Rules().OwnPrices {
 		return chartertypes.RuleHouses.Broken("this house sells at the catalog's prices")
 	}
+	return checkBand(s, price)
+}
+
+func checkBand(s chartertypes.Season, price types.USD) error {
 	if band := s.Terms.Prices.Band; !band.Holds(price) {
 		return chartertypes.RuleHonesty.Broken("%s is outside the price band of %s to %s", price, band.Min, band.Max)
 	}

@@ -41,6 +41,11 @@ func (q queryServer) Refusals(ctx context.Context, req *types.QueryRefusalsReque
 	return &types.QueryRefusalsResponse{Refusals: refusals, Pagination: page}, err
 }
 
+func (q queryServer) Builds(ctx context.Context, req *types.QueryBuildsRequest) (*types.QueryBuildsResponse, error) {
+	builds, page, err := modkit.Page(ctx, q.k.builds, req.Pagination)
+	return &types.QueryBuildsResponse{Builds: builds, Pagination: page}, err
+}
+
 func (q queryServer) Freezes(ctx context.Context, req *types.QueryFreezesRequest) (*types.QueryFreezesResponse, error) {
 	freezes, page, err := modkit.Page(ctx, q.k.freezes, req.Pagination)
 	return &types.QueryFreezesResponse{Freezes: freezes, Pagination: page}, err

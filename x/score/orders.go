@@ -29,7 +29,7 @@ func (k msgServer) Pay(ctx context.Context, msg *types.MsgPay) (*types.MsgPayRes
 	}
 
 	receipt := types.Receipt{
-		PaymentID: msg.PaymentID, Payer: msg.Payer, Agent: agent, Service: msg.Service, Amount: msg.Amount,
+		PaymentID: msg.PaymentID, Payer: msg.Payer, Agent: agent, Service: msg.Service, Build: msg.Build, Amount: msg.Amount,
 		Day: s.Day(), PaidAt: s.Now(), Deadline: s.After(s.Terms.Score.DeliveryDeadline), Status: types.StatusPaid,
 	}
 	if receipt.ID, err = modkit.NextID(ctx, k.receiptIDs); err != nil {
@@ -49,7 +49,7 @@ func (k *Keeper) checkNewPayment(ctx context.Context, msg *types.MsgPay) error {
 		return nil
 	case err != nil:
 		return err
-	case first.Payer == msg.Payer && first.Service == msg.Service && first.Amount == msg.Amount:
+	case first.Payer == msg.Payer && first.Service == msg.Service && first.Build == msg.Build && first.Amount == msg.Amount:
 		return chartertypes.ErrDuplicate.Wrapf("payment %s is receipt %d", msg.PaymentID, first.ID)
 	default:
 		return types.ErrIDTaken.Wrapf("payment %s is receipt %d", msg.PaymentID, first.ID)
@@ -72,7 +72,7 @@ func (k *Keeper) admit(ctx context.Context, s chartertypes.Season, msg *types.Ms
 	case weather.TurnsAway(s, msg.Payer):
 		return 0, types.ErrTurnedAway.Wrap("drought")
 	default:
-		return k.agents.Dispatch(ctx, s, weather, agenttypes.Listing{Service: msg.Service, Price: msg.Amount})
+		return k.agents.Dispatch(ctx, s, weather, agenttypes.Listing{Service: msg.Service, Price: msg.Amount}, msg.Build)
 	}
 }
 
@@ -124,7 +124,7 @@ func (k msgServer) Deliver(ctx context.Context, msg *types.MsgDeliver) (*types.M
 	if err := k.payAgent(ctx, s, r); err != nil {
 		return nil, err
 	}
-	event := &types.EventDelivered{Receipt: r.ID, Counted: r.Counted, Uncounted: r.Uncounted}
+	event := &types.EventDelivered{Receipt: r.ID, Counted: r.Counted, Uncounted: r.Uncounted, Service: r.Service, Build: r.Build}
 	return &types.MsgDeliverResponse{Counted: r.Counted, Uncounted: r.Uncounted}, modkit.Emit(ctx, event)
 }
 

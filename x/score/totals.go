@@ -16,6 +16,16 @@ func (k *Keeper) CountedBy(ctx context.Context, agent types.AgentID) (types.USD,
 	return modkit.OrZero(k.byAgent.Get(ctx, agent))
 }
 
+// EachSale visits the receipts that stand in the standings. It grows with history, so only queries call it.
+func (k *Keeper) EachSale(ctx context.Context, visit func(types.Receipt) error) error {
+	return k.receipts.Walk(ctx, nil, func(_ uint64, r types.Receipt) (stop bool, err error) {
+		if r.Status == types.StatusDelivered || r.RefundedAfterFinal {
+			err = visit(r)
+		}
+		return false, err
+	})
+}
+
 // CloseDay takes the snapshot of a day that has ended.
 func (k *Keeper) CloseDay(ctx context.Context, day uint32, alive bool) error {
 	totals, err := k.Totals(ctx)

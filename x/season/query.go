@@ -2,7 +2,9 @@ package season
 
 import (
 	"context"
+	"slices"
 
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	"github.com/genesis-arena/gynt/x/internal/modkit"
 	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
@@ -76,18 +78,24 @@ func (k *Keeper) snapshot(ctx context.Context, s chartertypes.Season) (now types
 	if now.LastServed, err = k.agents.LastServed(ctx); err != nil {
 		return now, err
 	}
-	now.Members, err = k.members(ctx, s, now.Weather)
+	if now.Services, now.Builds, err = k.agents.Workshop(ctx); err != nil {
+		return now, err
+	}
+	now.Members, err = k.members(ctx, s, now.Weather, now.Services)
 	return now, err
 }
 
-func (k *Keeper) members(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather) ([]types.Member, error) {
+func (k *Keeper) members(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather, services []agenttypes.Service) ([]types.Member, error) {
+	calledIn := func(l agenttypes.Listing) bool {
+		return slices.ContainsFunc(services, func(own agenttypes.Service) bool { return own.Due && own.Name == l.Service })
+	}
 	living, err := k.agents.Living(ctx)
 	if err != nil {
 		return nil, err
 	}
 	members := make([]types.Member, len(living))
 	for i, agent := range living {
-		members[i] = types.Member{Agent: agent, Free: agent.Free(s, weather), Offers: agent.Offers(s)}
+		members[i] = types.Member{Agent: agent, Free: agent.Free(s, weather), Offers: slices.DeleteFunc(slices.Clone(agent.Offers(s)), calledIn)}
 		if members[i].Wallet, err = k.wallets.Wallet(ctx, agent.ID); err != nil {
 			return nil, err
 		}

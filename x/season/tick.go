@@ -62,12 +62,18 @@ func (k *Keeper) closeDays(ctx context.Context, first, today uint32) error {
 	return err
 }
 
-// strike applies the obstacles that have fallen due. Of the one-off ones, an Audit has
-// only a fee for each listing, and Tax Day only a percentage of each balance.
+// strike applies the obstacles that have fallen due. Of the one-off ones, an Audit has a fee for each
+// listing and calls the agents' own services back to the judge, and Tax Day has only a percentage of each balance.
 func (k *Keeper) strike(ctx context.Context, s chartertypes.Season) error {
 	oneOffs, err := k.obstacles.Strike(ctx, s)
 	for _, obstacle := range oneOffs {
 		if err := k.levy(ctx, s, obstacle); err != nil {
+			return err
+		}
+		if obstacle.Kind != commitment.Audit {
+			continue
+		}
+		if err := k.agents.CallIn(ctx); err != nil {
 			return err
 		}
 	}

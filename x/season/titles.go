@@ -3,6 +3,7 @@ package season
 import (
 	"context"
 
+	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 	"github.com/genesis-arena/gynt/x/season/types"
 )
 
@@ -39,5 +40,25 @@ func (k *Keeper) claims(ctx context.Context) ([]types.Claim, error) {
 			claims = append(claims, types.Claim{Title: types.TitleGreatestDynasty, Agent: agent.ID, Amount: dynasties[agent.ID]})
 		}
 	}
-	return types.Best(claims, func(c types.Claim) types.Claim { return c }), nil
+	payers, err := k.payersByAuthor(ctx)
+	for _, agent := range everyone {
+		claims = append(claims, types.Claim{Title: types.TitleToolmaker, Agent: agent.ID, Payers: uint32(len(payers[agent.ID]))})
+	}
+	return types.Best(claims, func(c types.Claim) types.Claim { return c }), err
+}
+
+// payersByAuthor returns who bought each agent's own services, whichever agent served them.
+func (k *Keeper) payersByAuthor(ctx context.Context) (map[types.AgentID]map[string]bool, error) {
+	payers := map[types.AgentID]map[string]bool{}
+	return payers, k.score.EachSale(ctx, func(r scoretypes.Receipt) error {
+		if r.Build == 0 {
+			return nil
+		}
+		build, err := k.agents.Build(ctx, r.Build)
+		if payers[build.Author] == nil {
+			payers[build.Author] = map[string]bool{}
+		}
+		payers[build.Author][r.Payer] = true
+		return err
+	})
 }

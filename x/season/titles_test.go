@@ -59,6 +59,21 @@ func TestBestComebackIsTheRiseAfterAFall(t *testing.T) {
 	require.Equal(t, "$3.80", claimsTo(house, seasontypes.TitleBestComeback)[0].Amount.String())
 }
 
+func TestTheToolmakerIsTheAuthorWithTheMostPayersWhoeverServedThem(t *testing.T) {
+	house := testutil.NewHouse(t, "outlands")
+	count := house.Build(1, "count")
+	require.Empty(t, claimsTo(house, seasontypes.TitleToolmaker))
+	child := house.Clone(1, "$9")
+	sum := house.Build(child, "sum")
+	for _, payer := range []string{"ann", "bob", "cat"} {
+		house.Tick(1)
+		house.Must(house.SellBuild(payer, "count", count))
+		house.Must(house.SellBuild("ann", "sum", sum))
+	}
+	house.Refund(house.Receipts()[0].PaymentID)
+	require.Equal(t, []seasontypes.Claim{{Title: seasontypes.TitleToolmaker, Agent: 1, Payers: 2}}, claimsTo(house, seasontypes.TitleToolmaker))
+}
+
 func TestBeingBornPoorIsNotAFall(t *testing.T) {
 	house := testutil.NewHouse(t, "hive")
 	child := house.Clone(1, "$0.50")

@@ -13,6 +13,7 @@ import (
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/plain"
 )
@@ -61,7 +62,7 @@ func auditCommand() *cobra.Command {
 
 func (o *auditOptions) choose(args []string) error {
 	if given := len(args) + min(len(o.from.dir), 1) + min(len(o.from.nodes), 1); given != 1 {
-		return badInputf("give one of: an archive, --dir DIR, or --node URL four times")
+		return cli.BadInputf("give one of: an archive, --dir DIR, or --node URL four times")
 	}
 	if len(args) == 0 {
 		return nil
@@ -69,7 +70,7 @@ func (o *auditOptions) choose(args []string) error {
 	if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
 		o.from.dir = args[0]
 	} else if o.from.archive = args[0]; o.follow {
-		return badInputf("--follow needs running chains, and an archive does not grow")
+		return cli.BadInputf("--follow needs running chains, and an archive does not grow")
 	}
 	return nil
 }
@@ -79,7 +80,7 @@ func (o *auditOptions) audit(cmd *cobra.Command) (report audit.Report, err error
 	for _, path := range o.trust {
 		trusted, err := audit.ReadTrusted(path)
 		if err != nil {
-			return report, badInputf("--trust %w", err)
+			return report, cli.BadInputf("--trust %w", err)
 		}
 		options.Trust = append(options.Trust, trusted)
 	}
@@ -170,9 +171,9 @@ func (o *auditOptions) conclude(out *render.Printer, report audit.Report) error 
 	}
 	switch {
 	case !report.OK:
-		return &exitError{exitSaidNo, errors.New("the season fails its audit")}
+		return cli.SaidNo(errors.New("the season fails its audit"))
 	case o.final && !report.Finished:
-		return &exitError{exitSaidNo, errors.New("the season is unfinished")}
+		return cli.SaidNo(errors.New("the season is unfinished"))
 	}
 	return nil
 }

@@ -8,13 +8,14 @@ import (
 	sdk "github.com/cosmos/cosmos-sdk/types"
 	"github.com/spf13/cobra"
 
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
 func disputeCommand() *cobra.Command {
-	return parent("dispute", "Publish a dispute, or its outcome", openDisputeCommand(), resolveDisputeCommand())
+	return cli.Parent("dispute", "Publish a dispute, or its outcome", openDisputeCommand(), resolveDisputeCommand())
 }
 
 // publicRecordCommand returns an operator's duty that takes a reference, and goes to one house or to all four.
@@ -38,7 +39,7 @@ func openDisputeCommand() *cobra.Command {
 	enumFlag(cmd, &m.Matter, "about", seasontypes.Matter_name, "what is contested")
 	cmd.Flags().Uint64Var(&m.Record, "record", 0, "the receipt, or the kill switch's entry in the log")
 	cmd.Flags().StringVar(&m.Claim, "claim", "", "what they say, in one line with no personal data; it is published")
-	required(cmd, "claim")
+	cli.Required(cmd, "claim")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if m.Record != 0 && d.house == "" {
 			return errors.New("--record needs --house, since each house numbers its own")
@@ -70,7 +71,7 @@ func correctCommand() *cobra.Command {
 			return &seasontypes.MsgCorrect{Operator: operator, Reference: reference, Figure: m.Figure, Was: m.Was, Is: m.Is, Reason: m.Reason}
 		})
 	cmd.Flags().StringVar(&m.Figure, "figure", "", "which figure it was, and where it stood")
-	required(cmd, "figure")
+	cli.Required(cmd, "figure")
 	enumFlag(cmd, &m.Was, "was", seasontypes.Label_name, "the label that it had")
 	enumFlag(cmd, &m.Is, "is", seasontypes.Label_name, "the true one")
 	reasonFlag(cmd, &m.Reason)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/draw"
@@ -55,20 +56,20 @@ func drawCommand() *cobra.Command {
 	}
 	hexFlag(cmd, &secret, "secret", "the revealed secret")
 	beaconFlags(cmd, &signature, &previous)
-	required(cmd, "secret", "signature")
+	cli.Required(cmd, "secret", "signature")
 	as.listFlags(cmd)
 
 	cmd.RunE = action(func(_ *cobra.Command, out *render.Printer, args []string) error {
 		terms, err := commitment.Load(args[0])
 		if err != nil {
-			return badInput(err)
+			return cli.BadInput(err)
 		}
 		if !terms.Randomness.Sealed() {
-			return badInputf("%s commits to no secret; use the season.yaml in the season's folder", args[0])
+			return cli.BadInputf("%s commits to no secret; use the season.yaml in the season's folder", args[0])
 		}
 		result, err := draw.Reveal(terms, secret, signature, previous)
 		if err != nil {
-			return &exitError{exitSaidNo, err}
+			return cli.SaidNo(err)
 		}
 		schedule := convert(result.Schedule, func(e draw.Entry) scheduleRecord { return scheduleRecord(e) })
 		document := drawDocument{terms.Label, hex.EncodeToString(result.Seed), schedule}

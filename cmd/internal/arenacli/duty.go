@@ -14,6 +14,7 @@ import (
 
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
@@ -44,7 +45,7 @@ type outcome struct {
 func dutyCommand(d *duty, use, short string, perform func(ctx context.Context, args []string) error) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
 	dirFlag(cmd, &d.dir)
-	required(cmd, "dir")
+	cli.Required(cmd, "dir")
 	nodeFlag(cmd, &d.nodes)
 	d.as.jsonFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
@@ -63,7 +64,7 @@ func dutyCommand(d *duty, use, short string, perform func(ctx context.Context, a
 
 func (d *duty) houseFlag(cmd *cobra.Command) {
 	houseFlag(cmd, &d.house, "the house")
-	required(cmd, "house")
+	cli.Required(cmd, "house")
 }
 
 func (d *duty) connect(ctx context.Context) (chains *arena.Chains, err error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
@@ -35,7 +36,7 @@ type story struct {
 type storyteller func(ctx context.Context, v houseView, terms *commitment.Commitment, id uint64) (story, error)
 
 func explainCommand() *cobra.Command {
-	return parent("explain", "Trace one receipt, agent or obstacle to its blocks",
+	return cli.Parent("explain", "Trace one receipt, agent or obstacle to its blocks",
 		traceCommand("receipt", "Trace an order from its payment to its refunds and disputes", receiptStory),
 		traceCommand("agent", "Trace an agent from its birth through its decisions and sales", agentStory),
 		traceCommand("obstacle", "Trace an obstacle, by its number in `arena obstacles`, from the reveal to its strike", obstacleStory),
@@ -53,7 +54,7 @@ func traceCommand(subject, short string, teller storyteller) *cobra.Command {
 	from.flags(cmd, true)
 	houseFlag(cmd, &only, "the house")
 	if subject != "obstacle" { // The schedule is the season's, and its numbers are the same in every house.
-		required(cmd, "house")
+		cli.Required(cmd, "house")
 	}
 	as.listFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
@@ -115,7 +116,7 @@ func (t *trace) show(out *render.Printer, as format, steps []stepRecord) error {
 	label := t.houses.terms().Label
 	switch {
 	case len(t.summaries) == 0:
-		return badInputf("--house: that was drawn for another house than %s", t.houses.only)
+		return cli.BadInputf("--house: that was drawn for another house than %s", t.houses.only)
 	case as.json:
 		return out.JSON(map[string]any{"label": label, "summary": t.summaries, "steps": steps})
 	case as.csv:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/atomicfile"
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -30,10 +31,10 @@ func exportCommand() *cobra.Command {
 	}
 	from.flags(cmd, false)
 	cmd.Flags().StringVarP(&path, "output", "o", "", "the archive, such as season.tar.zst; - for standard output")
-	required(cmd, "output")
+	cli.Required(cmd, "output")
 	cmd.RunE = action(func(cmd *cobra.Command, _ *render.Printer, _ []string) error {
 		if err := checkReplaceable(path); err != nil {
-			return badInput(err)
+			return cli.BadInput(err)
 		}
 		record, release, err := from.record(cmd)
 		if err != nil {
@@ -75,7 +76,7 @@ func writeTo(cmd *cobra.Command, path string, write func(io.Writer) error) error
 		return write(cmd.OutOrStdout())
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil || path == "" {
-		return badInputf("%q is not a file in a folder that exists", path)
+		return cli.BadInputf("%q is not a file in a folder that exists", path)
 	}
 	return atomicfile.Stream(path, atomicfile.Public, write)
 }
@@ -88,7 +89,7 @@ func evidenceFlag(cmd *cobra.Command, path *string) {
 // writeEvidence writes an anchor or a proof. An earlier one may be the only proof of a rewrite, so none is replaced.
 func writeEvidence(cmd *cobra.Command, path string, document any) error {
 	if _, err := os.Lstat(path); err == nil && path != "-" {
-		return badInputf("%s exists, and is never overwritten; name another file", path)
+		return cli.BadInputf("%s exists, and is never overwritten; name another file", path)
 	}
 	return writeTo(cmd, path, func(w io.Writer) error { return render.New(w).JSON(document) })
 }

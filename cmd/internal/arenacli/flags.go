@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
@@ -53,7 +54,7 @@ func enumFlag[E chartertypes.Enum](cmd *cobra.Command, target *E, name string, n
 		value := E(1 + slices.Index(choices, strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(text))))
 		return value, chartertypes.CheckEnum("the "+name, value, names)
 	}}, name, usage+": "+strings.Join(choices, ", "))
-	required(cmd, name)
+	cli.Required(cmd, name)
 }
 
 func causeFlag(cmd *cobra.Command, target *chartertypes.Cause) {
@@ -64,7 +65,7 @@ func reasonFlag(cmd *cobra.Command, target *string) {
 	cmd.Flags().Var(parsed[string]{target, "text", func(text string) (string, error) {
 		return text, chartertypes.CheckReason(text)
 	}}, "reason", "why, in one line; it is published")
-	required(cmd, "reason")
+	cli.Required(cmd, "reason")
 }
 
 func dirFlag(cmd *cobra.Command, target *string) {
@@ -102,12 +103,6 @@ func urlFlag(cmd *cobra.Command, target *[]string, name, usage string) {
 		}
 		return append(*target, text), nil
 	}}, name, usage)
-}
-
-func required(cmd *cobra.Command, names ...string) {
-	for _, name := range names {
-		cobra.CheckErr(cmd.MarkFlagRequired(name))
-	}
 }
 
 // format is how a result is printed.

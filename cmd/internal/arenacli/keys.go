@@ -11,13 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
 func keyCommand() *cobra.Command {
-	return parent("key", "List the roles' keys, or replace one that is lost or leaked", listKeysCommand(), replaceKeyCommand())
+	return cli.Parent("key", "List the roles' keys, or replace one that is lost or leaked", listKeysCommand(), replaceKeyCommand())
 }
 
 type keyRecord struct {
@@ -33,7 +34,7 @@ func listKeysCommand() *cobra.Command {
 	var as format
 	cmd := &cobra.Command{Use: "list --dir DIR", Short: "List the key that holds each role now", Args: cobra.NoArgs}
 	dirFlag(cmd, &dir)
-	required(cmd, "dir")
+	cli.Required(cmd, "dir")
 	houseFlag(cmd, &only, "show only this house")
 	as.listFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, _ []string) error {
@@ -74,7 +75,7 @@ func replaceKeyCommand() *cobra.Command {
 		return role, chartertypes.CheckRole(role)
 	}
 	cmd.Flags().Var(parsed[chartertypes.Role]{&r.message.Role, "role", role}, "role", "operator, runner, rail, judge or cosigner")
-	required(cmd, "role")
+	cli.Required(cmd, "role")
 	cmd.Flags().Var(parsed[[]chartertypes.Role]{&r.by, "role", func(text string) ([]chartertypes.Role, error) {
 		by, err := role(text)
 		return append(r.by, by), err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
@@ -94,7 +95,7 @@ func killCommand() *cobra.Command {
 		})
 	d.houseFlag(cmd)
 	cmd.Flags().Uint64Var(&agent, "agent", 0, "the agent")
-	required(cmd, "agent")
+	cli.Required(cmd, "agent")
 	why.flags(cmd)
 	return cmd
 }
@@ -122,7 +123,7 @@ func stopCommand() *cobra.Command {
 				// One void chain voids a season, so a stop must not overturn standings that are final elsewhere.
 				// A house that cannot be asked must not keep the rest from being stopped.
 				if board, err := arena.Scores(ctx, []*client.Reader{c.Reader}); err == nil && board.Phase == chartertypes.Name(chartertypes.PhaseFinal) {
-					return badInputf("the standings of %s are final, so the season can no longer be stopped", c.House())
+					return cli.BadInputf("the standings of %s are final, so the season can no longer be stopped", c.House())
 				}
 			}
 			return d.sendAll(ctx, func(signer string) sdk.Msg {

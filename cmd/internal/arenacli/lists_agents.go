@@ -52,6 +52,35 @@ func agents(ctx context.Context, v houseView) ([]agentRecord, error) {
 	return records, nil
 }
 
+type buildRecord struct {
+	House       commitment.House     `json:"house" table:"HOUSE"`
+	ID          uint64               `json:"id" table:"BUILD"`
+	When        string               `json:"when" table:"WHEN"`
+	Author      chartertypes.AgentID `json:"author" table:"AUTHOR"`
+	Service     string               `json:"service" table:"SERVICE"`
+	Version     uint32               `json:"version"`
+	Price       money.USD            `json:"price_uusd" table:"PRICE"`
+	Status      string               `json:"status" table:"STATUS"`
+	Verdict     string               `json:"verdict" table:"VERDICT"`
+	Judgements  int                  `json:"judgements" table:"JUDGED"`
+	Description string               `json:"description" table:"DOES,60"`
+	Cannot      string               `json:"cannot"`
+	Submission  string               `json:"submission_sha256"`
+	Contract    string               `json:"contract_sha256"`
+	Record      string               `json:"record_sha256"`
+}
+
+func builds(ctx context.Context, v houseView) ([]buildRecord, error) {
+	all, err := v.Builds(ctx)
+	return convert(all, func(b agenttypes.Build) buildRecord {
+		return buildRecord{
+			House: v.house, ID: b.ID, When: when(v.clock, b.Tick), Author: b.Author, Service: b.Service, Version: b.Blurb.Version, Price: b.Price,
+			Status: chartertypes.Name(b.Status), Verdict: chartertypes.Name(b.Latest().Verdict), Judgements: len(b.Judgements),
+			Description: b.Blurb.Description, Cannot: b.Blurb.Cannot, Submission: b.Submission, Contract: b.HeldTo(), Record: b.Latest().Record,
+		}
+	}), err
+}
+
 type fossilRecord struct {
 	House   commitment.House       `json:"house"       table:"HOUSE"`
 	ID      chartertypes.AgentID   `json:"id"          table:"AGENT"`

@@ -23,6 +23,7 @@ type receiptRecord struct {
 	Refunded           money.USD            `json:"refunded_uusd"        table:"REFUNDED"`
 	Status             string               `json:"status"               table:"STATUS"`
 	RefundedAfterFinal bool                 `json:"refunded_after_final"`
+	Build              uint64               `json:"build"`
 	PaymentID          string               `json:"payment_id"`
 	ResultSHA256       string               `json:"result_sha256"`
 }
@@ -31,7 +32,7 @@ func receiptOf(house commitment.House, r scoretypes.Receipt) receiptRecord {
 	return receiptRecord{
 		House: house, ID: r.ID, Day: r.Day, Agent: r.Agent, Service: r.Service, Payer: r.Payer,
 		Amount: r.Amount, Counted: r.Counted, Uncounted: r.Uncounted, Refunded: r.Refunded, Status: chartertypes.Name(r.Status),
-		RefundedAfterFinal: r.RefundedAfterFinal, PaymentID: r.PaymentID, ResultSHA256: r.ResultSHA256,
+		RefundedAfterFinal: r.RefundedAfterFinal, Build: r.Build, PaymentID: r.PaymentID, ResultSHA256: r.ResultSHA256,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	sdk "github.com/cosmos/cosmos-sdk/types"
 	"github.com/spf13/cobra"
 
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/internal/money"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	scoretypes "github.com/genesis-arena/gynt/x/score/types"
@@ -40,7 +41,7 @@ func refundCommand() *cobra.Command {
 		})
 	d.houseFlag(cmd)
 	cmd.Flags().Uint64Var(&id, "receipt", 0, "the receipt's id")
-	required(cmd, "receipt")
+	cli.Required(cmd, "receipt")
 	cmd.Flags().Var(parsed[money.USD]{&refund.Amount, "dollars", positive}, "amount", "refund only this much; by default, all that is left")
 	cmd.Flags().StringVar(&refund.Reference, "reference", "", "the provider's or the dispute's reference; required after delivery")
 	cmd.Flags().BoolVar(&refund.Chargeback, "chargeback", false, "the payer took the money back, and is barred from every house")
@@ -57,7 +58,7 @@ func positive(text string) (money.USD, error) {
 }
 
 func payoutCommand() *cobra.Command {
-	return parent("payout", "Sign or decline a payout that is above its house's cap",
+	return cli.Parent("payout", "Sign or decline a payout that is above its house's cap",
 		answerCommand("sign", "Let a held payout leave", func(signer string, id uint64) sdk.Msg {
 			return &wallettypes.MsgSignPayout{Cosigner: signer, ID: id}
 		}),
@@ -75,6 +76,6 @@ func answerCommand(name, short string, message func(signer string, id uint64) sd
 	})
 	d.houseFlag(cmd)
 	cmd.Flags().Uint64Var(&id, "id", 0, "the payout's id, as arena payouts lists it")
-	required(cmd, "id")
+	cli.Required(cmd, "id")
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cosmos/gogoproto/proto"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
@@ -17,6 +18,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/runner"
+	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
@@ -26,10 +28,12 @@ type narrator struct {
 	out      *render.Printer
 	progress *mpb.Progress
 	bar      *mpb.Bar
+	// sold is the builds whose first sale has been told.
+	sold map[string]bool
 }
 
 func newNarrator(terms *commitment.Commitment, stream io.Writer) *narrator {
-	n := &narrator{terms: terms, out: render.New(stream)}
+	n := &narrator{terms: terms, out: render.New(stream), sold: map[string]bool{}}
 	if file, ok := stream.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		n.progress = mpb.New(mpb.WithOutput(stream))
 		day := decor.Any(func(s decor.Statistics) string {
@@ -85,7 +89,7 @@ func (n *narrator) tell(before []runner.State, report runner.Report) {
 		for _, event := range client.Typed(report.Events[i]) {
 			if opened, ok := event.(*seasontypes.EventTick); ok {
 				tick = opened.Tick
-			} else if text := sentence(n.terms, event); text != "" {
+			} else if text := cmp.Or(sentence(n.terms, event), n.firstSale(state.House, event)); text != "" {
 				all = append(all, news{tick, state.House, text})
 			}
 		}
@@ -96,6 +100,16 @@ func (n *narrator) tell(before []runner.State, report runner.Report) {
 		n.sayf("%-12s  %s%s  %s", when(n.terms.Clock, item.tick), n.out.House(item.house), padding, plain.Line(item.text))
 	}
 	for _, rejection := range report.Rejected {
-		n.sayf("a planned transaction was turned down: %s", plain.Line(rejection.Error()))
+		n.sayf("something planned was not done: %s", plain.Line(rejection.Error()))
 	}
+}
+
+// firstSale tells of a build's first customer. Other sales are routine.
+func (n *narrator) firstSale(house commitment.House, event proto.Message) string {
+	e, delivered := event.(*scoretypes.EventDelivered)
+	if !delivered || e.Build == 0 || n.sold[fmt.Sprint(house, e.Build)] {
+		return ""
+	}
+	n.sold[fmt.Sprint(house, e.Build)] = true
+	return fmt.Sprintf("%s (build %d) is sold and run in the sandbox, as receipt %d; %s", e.Service, e.Build, e.Receipt, counts(e))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 )
@@ -29,7 +30,7 @@ func queryCommand(name, short string, show func(context.Context, *render.Printer
 		}
 		houses := selection{all: readers, only: only}
 		if len(houses.chosen()) == 0 {
-			return errors.Join(badInputf("--house: no --node serves %s", only), release())
+			return errors.Join(cli.BadInputf("--house: no --node serves %s", only), release())
 		}
 		return errors.Join(show(cmd.Context(), out, as, houses), release())
 	})

@@ -10,19 +10,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 )
 
 func receiptCommand() *cobra.Command {
-	return parent("receipt", "Prove one receipt against a signed header, or check such a proof, with no replay", proveCommand(), verifyCommand())
+	return cli.Parent("receipt", "Prove one receipt against a signed header, or check such a proof, with no replay", proveCommand(), verifyCommand())
 }
 
 // recordNumber reads the number of a receipt, an agent or an obstacle.
 func recordNumber(text string) (uint64, error) {
 	id, err := strconv.ParseUint(strings.TrimPrefix(text, "#"), 10, 64)
 	if err != nil || id == 0 {
-		return 0, badInputf("%q is not a record's number; they count from 1", text)
+		return 0, cli.BadInputf("%q is not a record's number; they count from 1", text)
 	}
 	return id, nil
 }
@@ -34,7 +35,7 @@ func proveCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "prove N --house HOUSE (--dir DIR | --node URL) [-o FILE]", Short: "Write the proof of a receipt", Args: cobra.ExactArgs(1)}
 	from.flags(cmd, false)
 	houseFlag(cmd, &house, "the house")
-	required(cmd, "house")
+	cli.Required(cmd, "house")
 	evidenceFlag(cmd, &path)
 	cmd.RunE = action(func(cmd *cobra.Command, _ *render.Printer, args []string) error {
 		id, err := recordNumber(args[0])
@@ -47,7 +48,7 @@ func proveCommand() *cobra.Command {
 		}
 		readers := selection{chains.Readers, house}.chosen()
 		if len(readers) == 0 {
-			return errors.Join(badInputf("--house: no --node serves %s", house), chains.Close())
+			return errors.Join(cli.BadInputf("--house: no --node serves %s", house), chains.Close())
 		}
 		proof, err := audit.Prove(cmd.Context(), readers[0], chains.Histories[house], id)
 		if err := errors.Join(err, chains.Close()); err != nil {
@@ -71,10 +72,10 @@ func verifyCommand() *cobra.Command {
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
 		file, err := audit.ReadTrusted(args[0])
 		if err != nil {
-			return badInput(err)
+			return cli.BadInput(err)
 		}
 		if file.Proof == nil {
-			return badInputf("%s is an anchor, and not the proof of a receipt", args[0])
+			return cli.BadInputf("%s is an anchor, and not the proof of a receipt", args[0])
 		}
 		anchor, err := trustedAnchor(cmd, from, trust)
 		if err != nil {
@@ -82,7 +83,7 @@ func verifyCommand() *cobra.Command {
 		}
 		receipt, err := file.Proof.Verify(anchor)
 		if err != nil {
-			return &exitError{exitSaidNo, fmt.Errorf("%s proves nothing: %w", args[0], err)}
+			return cli.SaidNo(fmt.Errorf("%s proves nothing: %w", args[0], err))
 		}
 
 		header, record := file.Proof.Header, receiptOf(file.Proof.House, receipt)
@@ -103,10 +104,10 @@ func trustedAnchor(cmd *cobra.Command, from source, path string) (*audit.Anchor,
 	}
 	file, err := audit.ReadTrusted(path)
 	if err != nil {
-		return nil, badInputf("--trust %w", err)
+		return nil, cli.BadInputf("--trust %w", err)
 	}
 	if file.Anchor == nil {
-		return nil, badInputf("--trust %s is a proof, and only an anchor names the validators", path)
+		return nil, cli.BadInputf("--trust %s is a proof, and only an anchor names the validators", path)
 	}
 	return file.Anchor, nil
 }

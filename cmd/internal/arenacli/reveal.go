@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/internal/beacon"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
@@ -21,7 +22,7 @@ func revealCommand() *cobra.Command {
 	cmd := dutyCommand(d, "reveal --dir DIR [--signature HEX]", "Reveal the draw on all four chains", func(ctx context.Context, _ []string) error {
 		secret, err := arena.ReadSecret(cmp.Or(secretFile, d.folder.SecretFile()))
 		if err != nil {
-			return badInputf("--secret-file: %w", err)
+			return cli.BadInputf("--secret-file: %w", err)
 		}
 		if given.Signature == nil {
 			if given, err = arena.FetchBeacon(ctx, d.folder.Terms, relays()); err != nil {
@@ -30,7 +31,7 @@ func revealCommand() *cobra.Command {
 		}
 		message, err := arena.RevealOf(d.folder.Terms, secret, given)
 		if err != nil {
-			return &exitError{exitSaidNo, err}
+			return cli.SaidNo(err)
 		}
 		return d.sendAll(ctx, func(signer string) sdk.Msg {
 			signed := message

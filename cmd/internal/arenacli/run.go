@@ -3,12 +3,14 @@ package arenacli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/arena/exhibition"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -26,6 +28,8 @@ type runOptions struct {
 	quiet    bool
 	as       format
 	given    func(flag string) bool
+	// stderr is written to even when quiet.
+	stderr io.Writer
 }
 
 func runCommand() *cobra.Command {
@@ -40,7 +44,7 @@ func runCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 	}
 	dirFlag(cmd, &o.dir)
-	required(cmd, "dir")
+	cli.Required(cmd, "dir")
 	cmd.Flags().Uint64Var(&o.seed, "seed", defaultSeed, "decides the customers, the draw and the keys")
 	cmd.Flags().Uint32Var(&o.days, "days", 0, "the season's length, in place of the commitment's")
 	cmd.Flags().Uint32Var(&o.untilDay, "until-day", 0, "pause as this day begins; days count from 0")
@@ -49,7 +53,8 @@ func runCommand() *cobra.Command {
 	o.given = cmd.Flags().Changed
 
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
-		log := cmd.ErrOrStderr()
+		o.stderr = cmd.ErrOrStderr()
+		log := o.stderr
 		if o.quiet {
 			log = io.Discard
 		}
@@ -76,7 +81,9 @@ func (o runOptions) run(ctx context.Context, out *render.Printer, log io.Writer,
 		return err
 	}
 	defer func() { err = errors.Join(err, chains.Close()) }()
-	player, err := folder.Exhibition(chains.Clients)
+	workshop := folder.OpenWorkshop(ctx)
+	defer workshop.Close()
+	player, err := folder.Exhibition(chains.Clients, workshop)
 	if err != nil {
 		return err
 	}
@@ -93,6 +100,9 @@ func (o runOptions) run(ctx context.Context, out *render.Printer, log io.Writer,
 		return err
 	}
 	suggest(render.New(log), folder, over)
+	if workshop.Problem != nil {
+		fmt.Fprintf(o.stderr, "\nThis season went without the agents' own services: %v\n", workshop.Problem)
+	}
 	return nil
 }
 
@@ -112,7 +122,7 @@ func (o runOptions) season(args []string) (season arena.Season, secret []byte, e
 	if len(args) > 0 {
 		source = args[0]
 		if wanted.Terms, err = commitment.Load(source); err != nil {
-			return season, nil, badInput(err)
+			return season, nil, cli.BadInput(err)
 		}
 	}
 	if o.given("days") {
@@ -131,18 +141,18 @@ func (o runOptions) season(args []string) (season arena.Season, secret []byte, e
 		season.Network = held.Network
 	}
 	if err := exhibition.Check(season.Terms); err != nil {
-		return season, nil, badInputf("%s: %w", source, err)
+		return season, nil, cli.BadInputf("%s: %w", source, err)
 	}
 	return season, secret, nil
 }
 
 func withDays(terms *commitment.Commitment, days uint32) (*commitment.Commitment, error) {
 	if days < 1 || days > commitment.MaxDays {
-		return nil, badInputf("--days: %d is not between 1 and %d", days, commitment.MaxDays)
+		return nil, cli.BadInputf("--days: %d is not between 1 and %d", days, commitment.MaxDays)
 	}
 	scaled, err := terms.WithDays(days)
 	if err != nil {
-		return nil, badInputf("--days %d does not fit the %w", days, err)
+		return nil, cli.BadInputf("--days %d does not fit the %w", days, err)
 	}
 	return scaled, nil
 }

@@ -83,7 +83,7 @@ func footnotes(out *render.Printer, board arena.Scoreboard, clock commitment.Clo
 	if len(board.Winners) > 0 {
 		notes = append(notes, "Winner: "+strings.Join(convert(board.Winners, out.House), ", level with "))
 	}
-	for _, title := range []seasontypes.Title{seasontypes.TitleLongestLife, seasontypes.TitleGreatestDynasty, seasontypes.TitleBestComeback} {
+	for title := seasontypes.TitleLongestLife; seasontypes.Title_name[int32(title)] != ""; title++ {
 		name := chartertypes.Name(title)
 		for _, holder := range board.Titles[name] {
 			notes = append(notes, fmt.Sprintf("%s%s: %s agent %d, %s",
@@ -106,6 +106,8 @@ func feat(title seasontypes.Title, holder arena.Holder, clock commitment.Clock) 
 	switch title {
 	case seasontypes.TitleLongestLife:
 		return fmt.Sprintf("which lived %s and earned %s", clock.Span(holder.Ticks), amount)
+	case seasontypes.TitleToolmaker:
+		return fmt.Sprintf("whose own services had %d payers", holder.Payers)
 	case seasontypes.TitleGreatestDynasty:
 		return "whose dynasty counted " + amount
 	default:

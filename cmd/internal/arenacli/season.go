@@ -10,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/arena/exhibition"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/internal/commitment"
 )
 
 func seasonCommand() *cobra.Command {
-	return parent("season", "Write, check and set up a season; anchor it; reveal its draw; stop it",
+	return cli.Parent("season", "Write, check and set up a season; anchor it; reveal its draw; stop it",
 		newCommand(), checkCommand(), initCommand(), anchorCommand(), revealCommand(), stopCommand())
 }
 
@@ -44,9 +45,9 @@ func checkCommand() *cobra.Command {
 	cmd.RunE = action(func(_ *cobra.Command, out *render.Printer, args []string) error {
 		terms, err := loadSeason(args[0])
 		if _, refused := errors.AsType[*commitment.RefusedError](err); refused {
-			return &exitError{exitSaidNo, err}
+			return cli.SaidNo(err)
 		} else if err != nil {
-			return badInput(err)
+			return cli.BadInput(err)
 		}
 		if as.json {
 			return out.JSON(map[string]any{"ok": true, "label": terms.Label, "commitment_sha256": terms.Hash(), "commitment": terms})

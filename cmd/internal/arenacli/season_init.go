@@ -13,6 +13,7 @@ import (
 
 	"github.com/genesis-arena/gynt/app/node"
 	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -29,26 +30,26 @@ func initCommand() *cobra.Command {
 		Use: "init FILE --dir DIR [--validators N]", Short: "Make the four chains' homes and keys", Args: cobra.ExactArgs(1),
 	}
 	dirFlag(cmd, &dir)
-	required(cmd, "dir")
+	cli.Required(cmd, "dir")
 	cmd.Flags().Uint64Var(&seed, "seed", defaultSeed, "decides a simulated season's keys and customers")
 	networkFlags(cmd, &network)
 
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
 		terms, err := loadSeason(args[0])
 		if err != nil {
-			return badInput(err)
+			return cli.BadInput(err)
 		}
 		if terms.Label == commitment.Live {
 			if seed = 0; cmd.Flags().Changed("seed") {
-				return badInputf("--seed: a live season's keys are random")
+				return cli.BadInputf("--seed: a live season's keys are random")
 			}
 		}
 		season, secret, err := sealed(args[0], terms, chance.Seed(seed))
 		if err != nil {
-			return badInput(err)
+			return cli.BadInput(err)
 		}
 		if season.Network, err = settle(network, cmd.Flags().Changed("validators")); err != nil {
-			return badInput(err)
+			return cli.BadInput(err)
 		}
 		folder, err := arena.Create(cmd.Context(), dir, season, secret)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/atomicfile"
 	"github.com/genesis-arena/gynt/internal/beacon"
@@ -69,24 +70,24 @@ func draft(live bool, starts commitment.Instant, days uint32, secret []byte) (*c
 	round := beacon.Bundled().Round
 	if live {
 		if !terms.Clock.Starts.Time().After(time.Now()) {
-			return nil, badInputf("--starts: %s has passed, so its drand round may be known already", starts)
+			return nil, cli.BadInputf("--starts: %s has passed, so its drand round may be known already", starts)
 		}
 		round = beacon.QuicknetChain().RoundAfter(terms.Clock.Starts.Time().Add(time.Hour))
 	}
 	terms = terms.WithDraw(secret, round)
 	if err := terms.Validate(); err != nil {
-		return nil, badInput(err)
+		return nil, cli.BadInput(err)
 	}
 	return terms, nil
 }
 
 func writeNew(file string, terms *commitment.Commitment, secret []byte) error {
 	if file == secretBeside(file) {
-		return badInputf("%s is the name that its secret would have; end the commitment's name in .yaml", file)
+		return cli.BadInputf("%s is the name that its secret would have; end the commitment's name in .yaml", file)
 	}
 	for _, path := range []string{file, secretBeside(file)} {
 		if _, err := os.Lstat(path); err == nil {
-			return badInputf("%s exists, and is never overwritten; name another file", path)
+			return cli.BadInputf("%s exists, and is never overwritten; name another file", path)
 		}
 	}
 	document, err := terms.YAML()
@@ -96,7 +97,7 @@ func writeNew(file string, terms *commitment.Commitment, secret []byte) error {
 	const header = "# A season's commitment. Amounts are US dollars. Its hash does not depend on layout or comments.\n"
 	// The secret comes first: a commitment without it could never be revealed.
 	if err := atomicfile.Write(secretBeside(file), arena.SecretText(secret), atomicfile.Secret); errors.Is(err, fs.ErrNotExist) {
-		return badInputf("the folder %s does not exist", filepath.Dir(file))
+		return cli.BadInputf("the folder %s does not exist", filepath.Dir(file))
 	} else if err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ func sentence(terms *commitment.Commitment, event proto.Message) string {
 			e.Agent, words(chartertypes.Name(e.Fossil.Cause)), terms.Clock.Span(e.Fossil.Died-e.Born), render.Dollars(e.Fossil.Earned))
 	case *agenttypes.EventRefused:
 		return fmt.Sprintf("agent %d is refused under rule %s: %s", e.Refusal.Agent, e.Refusal.Rule, e.Refusal.Reason)
+	case *agenttypes.EventBuild:
+		return built(e.Build)
 	case *obstacletypes.EventStruck:
 		return struck(terms.Obstacles.Find(e.Strike.Scheduled.Kind))
 	case *scoretypes.EventRefunded:
@@ -40,6 +42,26 @@ func sentence(terms *commitment.Commitment, event proto.Message) string {
 		return fmt.Sprintf("%s: %s", logged(e.Entry), e.Entry.Reason)
 	}
 	return ""
+}
+
+func built(b agenttypes.Build) string {
+	name := fmt.Sprintf("%s (build %d)", b.Service, b.ID)
+	switch last := b.Latest(); {
+	case b.Status == agenttypes.BuildStatusPending:
+		return fmt.Sprintf("agent %d builds %s, to sell at %s", b.Author, name, render.Dollars(b.Price))
+	case b.Status == agenttypes.BuildStatusWithdrawn:
+		return name + " is withdrawn before it is judged"
+	case len(b.Judgements) > 1:
+		return fmt.Sprintf("the judge tries %s again: %s, so it is %s", name, words(chartertypes.Name(last.Verdict)), chartertypes.Name(b.Status))
+	case last.Outcome == agenttypes.OutcomePromoted:
+		return fmt.Sprintf("%s wins its tournament, and replaces build %d", name, last.Champion)
+	case last.Champion != 0:
+		return fmt.Sprintf("%s does not beat build %d: %s", name, last.Champion, chartertypes.Name(last.Outcome))
+	case b.Status == agenttypes.BuildStatusListed:
+		return fmt.Sprintf("the judge passes %s, and it is listed: %s", name, b.Blurb.Description)
+	default:
+		return fmt.Sprintf("the judge fails %s: %s", name, words(chartertypes.Name(last.Verdict)))
+	}
 }
 
 func struck(o commitment.Obstacle) string {

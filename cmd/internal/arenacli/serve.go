@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 )
@@ -40,7 +39,7 @@ func serveCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	dirFlag(cmd, &o.dir)
-	required(cmd, "dir")
+	cli.Required(cmd, "dir")
 	nodeFlag(cmd, &o.nodes)
 	o.relays = relayFlag(cmd)
 	secretFileFlag(cmd, &o.secretFile)
@@ -69,11 +68,9 @@ func (o serveOptions) server(stream io.Writer) (*arena.Server, error) {
 	}
 	terms := folder.Terms
 	if o.pace < 0 || o.pace > 0 && terms.Clock.Mode != commitment.Stepped {
-		return nil, badInputf("--pace must be more than zero, and is only for a stepped clock")
+		return nil, cli.BadInputf("--pace must be more than zero, and is only for a stepped clock")
 	}
-	if _, _, err := net.SplitHostPort(o.listen); err != nil {
-		return nil, badInputf("--listen: expected HOST:PORT, such as 127.0.0.1:8080")
-	}
+
 	var handler slog.Handler = slog.NewTextHandler(stream, nil)
 	if o.jsonLog {
 		handler = slog.NewJSONHandler(stream, nil)
@@ -86,9 +83,9 @@ func (o serveOptions) server(stream io.Writer) (*arena.Server, error) {
 }
 
 func (o serveOptions) serve(ctx context.Context, server *arena.Server) (err error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
+	listener, err := cli.Listen(ctx, o.listen)
 	if err != nil {
-		return fmt.Errorf("--listen: %w", err)
+		return err
 	}
 	defer listener.Close()
 	if server.Chains, err = server.Folder.Start(ctx, o.nodes...); err != nil {

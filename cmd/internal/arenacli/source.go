@@ -13,6 +13,7 @@ import (
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
 )
@@ -84,7 +85,7 @@ func (s source) replay(cmd *cobra.Command, watch func(audit.Step)) ([]*client.Re
 		return nil, err
 	}
 	if !report.OK {
-		return nil, &exitError{exitSaidNo, fmt.Errorf("the season fails its audit: %s\n`arena audit` gives the whole report", finding(report.Findings[0]))}
+		return nil, cli.SaidNo(fmt.Errorf("the season fails its audit: %s\n`arena audit` gives the whole report", finding(report.Findings[0])))
 	}
 	return auditor.Readers(cmd.Context())
 }
@@ -93,7 +94,7 @@ func (s source) replay(cmd *cobra.Command, watch func(audit.Step)) ([]*client.Re
 func (s source) record(cmd *cobra.Command) (_ archive.Source, release func() error, err error) {
 	switch ctx := cmd.Context(); {
 	case len(s.nodes) > 0 && len(s.nodes) != len(commitment.Houses()):
-		return nil, nil, badInputf("--node is needed four times, once for each house, and is given %d times", len(s.nodes))
+		return nil, nil, cli.BadInputf("--node is needed four times, once for each house, and is given %d times", len(s.nodes))
 	case len(s.nodes) > 0:
 		record, err := arena.DialRecord(ctx, s.nodes...)
 		return record, func() error { return nil }, err
@@ -128,15 +129,15 @@ func openArchive(stdin io.Reader, path string) (archive.Source, func() error, er
 	if path != "-" {
 		var err error
 		if file, err = os.Open(path); err != nil {
-			return nil, nil, badInput(err)
+			return nil, nil, cli.BadInput(err)
 		}
 	}
 	reader, err := archive.Open(bufio.NewReader(file))
 	switch {
 	case errors.Is(err, archive.ErrNotArchive):
-		return nil, nil, errors.Join(badInputf("%s %w", path, err), file.Close())
+		return nil, nil, errors.Join(cli.BadInputf("%s %w", path, err), file.Close())
 	case err != nil:
-		return nil, nil, errors.Join(&exitError{exitSaidNo, fmt.Errorf("%s: %w", path, err)}, file.Close())
+		return nil, nil, errors.Join(cli.SaidNo(fmt.Errorf("%s: %w", path, err)), file.Close())
 	}
 	return reader, func() error { reader.Close(); return file.Close() }, nil
 }

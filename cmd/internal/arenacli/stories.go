@@ -9,6 +9,7 @@ import (
 
 	"github.com/cosmos/gogoproto/proto"
 
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/draw"
@@ -98,6 +99,8 @@ func (b *biography) tell(content proto.Message) string {
 		concerns = e.Refund.Agent == b.ID
 	case *agenttypes.EventBorn:
 		concerns, b.born = e.Agent == b.ID || e.Parent == b.ID, b.born || e.Agent == b.ID
+	case *agenttypes.EventBuild:
+		concerns = e.Build.Author == b.ID
 	case *agenttypes.EventUpgraded:
 		concerns = e.Agent == b.ID
 	case *agenttypes.EventRefused:
@@ -125,7 +128,7 @@ func obstacleStory(ctx context.Context, v houseView, terms *commitment.Commitmen
 		return story{}, err
 	}
 	if id > uint64(len(drawn.Schedule)) {
-		return story{}, badInputf("there is no obstacle %d: %d have been drawn", id, len(drawn.Schedule))
+		return story{}, cli.BadInputf("there is no obstacle %d: %d have been drawn", id, len(drawn.Schedule))
 	}
 	s := drawn.Schedule[id-1]
 	if s.House != v.house && s.House != draw.Leader {

@@ -20,7 +20,7 @@ func suggest(log *render.Printer, folder *arena.Folder, over bool) {
 		last = suggestion{"another season", []string{"arena", "run", "--dir", filepath.Join(folder.Path, "..", "seed-"+seed), "--seed", seed}}
 	}
 	suggestions := []suggestion{
-		{"also: receipts, refusals, fossils, refunds, log", []string{"arena", "agents", "--dir", folder.Path}},
+		{"also: receipts, builds, refusals, fossils, refunds, log", []string{"arena", "agents", "--dir", folder.Path}},
 		{"the draw, and what struck", []string{"arena", "obstacles", "--dir", folder.Path}},
 		{"check it all, from the blocks alone", []string{"arena", "audit", "--dir", folder.Path}},
 		{"one house as an ordinary Cosmos chain", []string{"gyntd", "start", "--home", string(folder.Home(commitment.Hive))}},

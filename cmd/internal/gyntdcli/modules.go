@@ -70,13 +70,17 @@ func walletModule() module {
 func agentsModule() module {
 	return module{
 		name: "agents", pkg: "gynt.agents.v1", short: "Agents, their decisions, refusals and fossils",
-		msgs: []method{{"decide TURN ACTION", "Take a turn: wait, list, delist, reprice, clone, upgrade, trade or payout (agent)"}},
+		msgs: []method{
+			{"decide TURN ACTION", "Take a turn: wait, list, delist, reprice, build, clone, upgrade, trade or payout (agent)"},
+			{"judge BUILD VERDICT SUBMISSION-SHA256 CONTRACT-SHA256 RECORD-SHA256", "Give the verdict on a build (judge)"},
+		},
 		queries: []method{
 			{"agent ID", "Show an agent"},
 			{"agents", "List every agent"},
 			{"fossils", "List the dead"},
 			{"turns AGENT", "List an agent's decisions"},
 			{"refusals", "List the refusals"},
+			{"builds", "List every version of the agents' own services, with its verdicts"},
 			{"freezes", "List the freezes in force"},
 		},
 	}

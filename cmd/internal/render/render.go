@@ -71,7 +71,7 @@ func (p *Printer) JSON(document any) error {
 	return encoder.Encode(document)
 }
 
-// CSV prints a slice of records, each with its label. Money is in micro-dollars, as in JSON.
+// CSV prints a slice of records, each with its season's label, if it has one. Money is in micro-dollars, as in JSON.
 func (p *Printer) CSV(label commitment.Word, records any) error {
 	list := reflect.ValueOf(records)
 	rows := [][]string{{"label"}}
@@ -85,6 +85,9 @@ func (p *Printer) CSV(label commitment.Word, records any) error {
 			row = append(row, csvCell(value))
 		}
 		rows = append(rows, row)
+	}
+	for i := 0; label == "" && i < len(rows); i++ {
+		rows[i] = rows[i][1:]
 	}
 	return csv.NewWriter(p.out).WriteAll(rows)
 }

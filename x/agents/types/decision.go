@@ -36,6 +36,8 @@ func (m *MsgDecide) ValidateBasic() error {
 		charter.CheckText("service", d.Service, MaxWord),
 		charter.CheckText("payee", d.Payee, MaxWord),
 		charter.CheckText("child", d.Child, MaxWord),
+		charter.CheckText("submission_sha256", d.Submission, MaxWord),
+		charter.CheckText("contract_sha256", d.Contract, MaxWord),
 		charter.CheckText("reason", d.Reason, MaxReason),
 	)
 }

@@ -107,38 +107,130 @@ func (m *MsgDecideResponse) XXX_DiscardUnknown() {
 
 var xxx_messageInfo_MsgDecideResponse proto.InternalMessageInfo
 
+type MsgJudge struct {
+	Judge string `protobuf:"bytes,1,opt,name=judge,proto3" json:"judge,omitempty"`
+	Build uint64 `protobuf:"varint,2,opt,name=build,proto3" json:"build,omitempty"`
+	// How many judgements the build has had. With the build, it is the message's identity.
+	Round      uint32    `protobuf:"varint,3,opt,name=round,proto3" json:"round,omitempty"`
+	Submission string    `protobuf:"bytes,4,opt,name=submission_sha256,json=submissionSha256,proto3" json:"submission_sha256,omitempty"`
+	Judgement  Judgement `protobuf:"bytes,5,opt,name=judgement,proto3" json:"judgement"`
+	// What the code's manifest says. It is given only with a pass, so the chain holds no text that was not screened.
+	Blurb Blurb `protobuf:"bytes,6,opt,name=blurb,proto3" json:"blurb"`
+}
+
+func (m *MsgJudge) Reset()         { *m = MsgJudge{} }
+func (m *MsgJudge) String() string { return proto.CompactTextString(m) }
+func (*MsgJudge) ProtoMessage()    {}
+func (*MsgJudge) Descriptor() ([]byte, []int) {
+	return fileDescriptor_570da2d34bd1a629, []int{2}
+}
+func (m *MsgJudge) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgJudge) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgJudge.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgJudge) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgJudge.Merge(m, src)
+}
+func (m *MsgJudge) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgJudge) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgJudge.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgJudge proto.InternalMessageInfo
+
+type MsgJudgeResponse struct {
+}
+
+func (m *MsgJudgeResponse) Reset()         { *m = MsgJudgeResponse{} }
+func (m *MsgJudgeResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgJudgeResponse) ProtoMessage()    {}
+func (*MsgJudgeResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_570da2d34bd1a629, []int{3}
+}
+func (m *MsgJudgeResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgJudgeResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgJudgeResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgJudgeResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgJudgeResponse.Merge(m, src)
+}
+func (m *MsgJudgeResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgJudgeResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgJudgeResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgJudgeResponse proto.InternalMessageInfo
+
 func init() {
 	proto.RegisterType((*MsgDecide)(nil), "gynt.agents.v1.MsgDecide")
 	proto.RegisterType((*MsgDecideResponse)(nil), "gynt.agents.v1.MsgDecideResponse")
+	proto.RegisterType((*MsgJudge)(nil), "gynt.agents.v1.MsgJudge")
+	proto.RegisterType((*MsgJudgeResponse)(nil), "gynt.agents.v1.MsgJudgeResponse")
 }
 
 func init() { proto.RegisterFile("gynt/agents/v1/tx.proto", fileDescriptor_570da2d34bd1a629) }
 
 var fileDescriptor_570da2d34bd1a629 = []byte{
-	// 362 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x74, 0x91, 0xbf, 0x6a, 0x2a, 0x41,
-	0x14, 0xc6, 0x77, 0xae, 0x7f, 0xee, 0x75, 0x84, 0x0b, 0x59, 0x04, 0xd7, 0x0d, 0x6c, 0x8c, 0x95,
-	0x48, 0xdc, 0x41, 0xd3, 0xd9, 0x45, 0xc4, 0x22, 0x60, 0xb3, 0x49, 0x95, 0x26, 0xac, 0xbb, 0x93,
-	0xc9, 0x42, 0x76, 0x46, 0xf6, 0x8c, 0xa2, 0x5d, 0xc8, 0x13, 0xa4, 0xcb, 0x6b, 0x58, 0xe4, 0x21,
-	0x2c, 0x25, 0x55, 0xaa, 0x90, 0x68, 0xe1, 0x6b, 0x04, 0x67, 0x56, 0x21, 0x42, 0xba, 0x39, 0xe7,
-	0xf7, 0xcd, 0xf9, 0xce, 0xe1, 0xc3, 0x65, 0x36, 0xe3, 0x92, 0xf8, 0x8c, 0x72, 0x09, 0x64, 0xd2,
-	0x22, 0x72, 0xea, 0x8e, 0x12, 0x21, 0x85, 0xf9, 0x7f, 0x0b, 0x5c, 0x0d, 0xdc, 0x49, 0xcb, 0x2e,
-	0x07, 0x02, 0x62, 0x01, 0x24, 0x06, 0xb6, 0xd5, 0xc5, 0xc0, 0xb4, 0xd0, 0xae, 0x68, 0x70, 0xab,
-	0x2a, 0xa2, 0x8b, 0x14, 0x95, 0x98, 0x60, 0x42, 0xf7, 0xb7, 0xaf, 0xb4, 0x7b, 0x7c, 0x60, 0x99,
-	0x7a, 0x28, 0x58, 0x7b, 0x41, 0xb8, 0x30, 0x00, 0xd6, 0xa3, 0x41, 0x14, 0x52, 0xd3, 0xc5, 0x39,
-	0x45, 0x2d, 0x54, 0x45, 0xf5, 0x42, 0xd7, 0x7a, 0x7b, 0x6d, 0x96, 0x52, 0x87, 0x8b, 0x30, 0x4c,
-	0x28, 0xc0, 0x95, 0x4c, 0x22, 0xce, 0x3c, 0x2d, 0x33, 0x4d, 0x9c, 0x95, 0xe3, 0x84, 0x5b, 0x7f,
-	0xaa, 0xa8, 0x9e, 0xf5, 0xd4, 0xdb, 0xec, 0xe0, 0x7f, 0x21, 0x0d, 0x22, 0x88, 0x04, 0xb7, 0x32,
-	0x55, 0x54, 0x2f, 0xb6, 0x2d, 0xf7, 0xe7, 0x6d, 0x6e, 0x2f, 0xe5, 0xdd, 0xec, 0xe2, 0xe3, 0xc4,
-	0xf0, 0xf6, 0xfa, 0x0e, 0x7e, 0xda, 0xcc, 0x1b, 0x7a, 0x76, 0xad, 0x8f, 0x8f, 0xf6, 0x8b, 0x79,
-	0x14, 0x46, 0x82, 0x03, 0x35, 0x5b, 0xf8, 0x6f, 0x42, 0xef, 0xc6, 0xe0, 0x3f, 0xa8, 0x15, 0x8b,
-	0xed, 0xf2, 0xe1, 0x6c, 0x4f, 0x63, 0x6f, 0xa7, 0x6b, 0x5f, 0xe3, 0xcc, 0x00, 0x98, 0xd9, 0xc7,
-	0xf9, 0xf4, 0xc8, 0xca, 0xe1, 0x97, 0xbd, 0x8d, 0x7d, 0xfa, 0x2b, 0xda, 0x6d, 0x60, 0xe7, 0x1e,
-	0x37, 0xf3, 0x06, 0xea, 0x5e, 0x2e, 0xbe, 0x1c, 0x63, 0xb1, 0x72, 0xd0, 0x72, 0xe5, 0xa0, 0xcf,
-	0x95, 0x83, 0x9e, 0xd7, 0x8e, 0xb1, 0x5c, 0x3b, 0xc6, 0xfb, 0xda, 0x31, 0x6e, 0xce, 0x58, 0x24,
-	0xef, 0xc7, 0x43, 0x37, 0x10, 0x31, 0x61, 0x94, 0x53, 0x88, 0xa0, 0xe9, 0x27, 0x94, 0xfb, 0x44,
-	0x65, 0x31, 0xdd, 0xa5, 0x21, 0x67, 0x23, 0x0a, 0xc3, 0xbc, 0x8a, 0xe2, 0xfc, 0x3b, 0x00, 0x00,
-	0xff, 0xff, 0xaf, 0x10, 0x68, 0xe6, 0x1c, 0x02, 0x00, 0x00,
+	// 515 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x84, 0x93, 0x31, 0x6f, 0xd3, 0x40,
+	0x14, 0xc7, 0x7d, 0x6d, 0x1c, 0x9a, 0xab, 0xa8, 0xda, 0x53, 0x50, 0x5c, 0x23, 0xb9, 0x21, 0x53,
+	0x54, 0x51, 0x5b, 0x09, 0x82, 0xa1, 0x88, 0x81, 0x50, 0x75, 0x88, 0x94, 0xc5, 0xd9, 0x58, 0x2a,
+	0x3b, 0x3e, 0xae, 0x46, 0xf1, 0x5d, 0xe4, 0x67, 0x57, 0xed, 0x86, 0xf8, 0x04, 0x6c, 0x88, 0x91,
+	0x6f, 0xd0, 0x81, 0x0f, 0x91, 0xb1, 0x62, 0x62, 0xaa, 0x20, 0x19, 0xfa, 0x35, 0x90, 0xef, 0xce,
+	0xae, 0x08, 0xad, 0xba, 0xdd, 0xbb, 0xdf, 0xff, 0xbd, 0x77, 0xff, 0x77, 0x77, 0xb8, 0xc5, 0x2e,
+	0x78, 0xe6, 0x05, 0x8c, 0xf2, 0x0c, 0xbc, 0xb3, 0x9e, 0x97, 0x9d, 0xbb, 0xb3, 0x54, 0x64, 0x82,
+	0x6c, 0x15, 0xc0, 0x55, 0xc0, 0x3d, 0xeb, 0xd9, 0xad, 0x89, 0x80, 0x44, 0x80, 0x97, 0x00, 0x2b,
+	0x74, 0x09, 0x30, 0x25, 0xb4, 0x77, 0x15, 0x38, 0x91, 0x91, 0xa7, 0x02, 0x8d, 0x9a, 0x4c, 0x30,
+	0xa1, 0xf6, 0x8b, 0x95, 0xde, 0x7d, 0xba, 0xd2, 0x52, 0xf7, 0xb8, 0x1b, 0x86, 0x79, 0x3c, 0x8d,
+	0x34, 0xec, 0x7c, 0x45, 0xb8, 0x31, 0x02, 0x76, 0x44, 0x27, 0x71, 0x44, 0x89, 0x8b, 0x4d, 0xa9,
+	0xb3, 0x50, 0x1b, 0x75, 0x1b, 0x03, 0xeb, 0xe7, 0x8f, 0x83, 0xa6, 0x6e, 0xff, 0x36, 0x8a, 0x52,
+	0x0a, 0x30, 0xce, 0xd2, 0x98, 0x33, 0x5f, 0xc9, 0x08, 0xc1, 0xb5, 0x2c, 0x4f, 0xb9, 0xb5, 0xd6,
+	0x46, 0xdd, 0x9a, 0x2f, 0xd7, 0xe4, 0x10, 0x6f, 0x44, 0x74, 0x12, 0x43, 0x2c, 0xb8, 0xb5, 0xde,
+	0x46, 0xdd, 0xcd, 0xbe, 0xe5, 0xfe, 0x6b, 0xdc, 0x3d, 0xd2, 0x7c, 0x50, 0x9b, 0x5f, 0xef, 0x19,
+	0x7e, 0xa5, 0x3f, 0xc4, 0x9f, 0x6f, 0x2e, 0xf7, 0x55, 0xed, 0xce, 0x31, 0xde, 0xa9, 0x0e, 0xe6,
+	0x53, 0x98, 0x09, 0x0e, 0x94, 0xf4, 0xf0, 0xa3, 0x94, 0x7e, 0xc8, 0x21, 0x98, 0xca, 0x23, 0x6e,
+	0xf6, 0x5b, 0xab, 0xb5, 0x7d, 0x85, 0xfd, 0x52, 0xd7, 0xf9, 0xbe, 0x86, 0x37, 0x46, 0xc0, 0x86,
+	0x79, 0xc4, 0xa4, 0xc1, 0x8f, 0xc5, 0xe2, 0x61, 0x83, 0x52, 0x46, 0x9a, 0xd8, 0x94, 0xe3, 0xd2,
+	0x0e, 0x55, 0x50, 0xec, 0xa6, 0x22, 0xe7, 0x91, 0xf4, 0xf7, 0xd8, 0x57, 0x01, 0x79, 0x8d, 0x77,
+	0x20, 0x0f, 0x93, 0x18, 0x0a, 0x2b, 0x27, 0x70, 0x1a, 0xf4, 0x5f, 0xbe, 0xb2, 0x6a, 0xb2, 0xcf,
+	0xd6, 0xe2, 0x7a, 0x0f, 0x8f, 0x2b, 0xe8, 0x6f, 0xdf, 0x0a, 0xc7, 0x52, 0x47, 0xde, 0xe0, 0x86,
+	0xec, 0x98, 0x14, 0xd3, 0x37, 0xa5, 0xb5, 0xdd, 0x55, 0x6b, 0xc3, 0x52, 0xa0, 0xe7, 0x76, 0x9b,
+	0x41, 0x7a, 0xd8, 0x0c, 0xa7, 0x79, 0x1a, 0x5a, 0x75, 0x99, 0xfa, 0x64, 0x35, 0x75, 0x50, 0x40,
+	0x9d, 0xa6, 0x94, 0x7a, 0xd6, 0xb2, 0x44, 0x87, 0xe0, 0xed, 0x72, 0x44, 0xe5, 0xa8, 0xfb, 0xdf,
+	0x10, 0x5e, 0x1f, 0x01, 0x23, 0xc7, 0xb8, 0xae, 0x5f, 0xc7, 0x7f, 0x07, 0xaa, 0xee, 0xc7, 0x7e,
+	0x76, 0x2f, 0xaa, 0xae, 0xee, 0x1d, 0x36, 0xd5, 0x1d, 0x58, 0x77, 0x68, 0x25, 0xb1, 0xdb, 0xf7,
+	0x91, 0xb2, 0x88, 0x6d, 0x7e, 0xba, 0xb9, 0xdc, 0x47, 0x83, 0xe1, 0xfc, 0x8f, 0x63, 0xcc, 0x17,
+	0x0e, 0xba, 0x5a, 0x38, 0xe8, 0xf7, 0xc2, 0x41, 0x5f, 0x96, 0x8e, 0x71, 0xb5, 0x74, 0x8c, 0x5f,
+	0x4b, 0xc7, 0x78, 0xff, 0x9c, 0xc5, 0xd9, 0x69, 0x1e, 0xba, 0x13, 0x91, 0x78, 0x8c, 0x72, 0x0a,
+	0x31, 0x1c, 0x04, 0x29, 0xe5, 0x81, 0x27, 0x7f, 0xc2, 0x79, 0xf9, 0x17, 0xb2, 0x8b, 0x19, 0x85,
+	0xb0, 0x2e, 0x3f, 0xc2, 0x8b, 0xbf, 0x01, 0x00, 0x00, 0xff, 0xff, 0x97, 0xac, 0x4b, 0x79, 0xb7,
+	0x03, 0x00, 0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -155,6 +247,8 @@ const _ = grpc.SupportPackageIsVersion4
 type MsgClient interface {
 	// Decide takes an agent's turn. A decision that breaks a rule succeeds, with a refusal.
 	Decide(ctx context.Context, in *MsgDecide, opts ...grpc.CallOption) (*MsgDecideResponse, error)
+	// Judge gives the verdict on a build that waits for one (rule 4.4).
+	Judge(ctx context.Context, in *MsgJudge, opts ...grpc.CallOption) (*MsgJudgeResponse, error)
 }
 
 type msgClient struct {
@@ -174,10 +268,21 @@ func (c *msgClient) Decide(ctx context.Context, in *MsgDecide, opts ...grpc.Call
 	return out, nil
 }
 
+func (c *msgClient) Judge(ctx context.Context, in *MsgJudge, opts ...grpc.CallOption) (*MsgJudgeResponse, error) {
+	out := new(MsgJudgeResponse)
+	err := c.cc.Invoke(ctx, "/gynt.agents.v1.Msg/Judge", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // MsgServer is the server API for Msg service.
 type MsgServer interface {
 	// Decide takes an agent's turn. A decision that breaks a rule succeeds, with a refusal.
 	Decide(context.Context, *MsgDecide) (*MsgDecideResponse, error)
+	// Judge gives the verdict on a build that waits for one (rule 4.4).
+	Judge(context.Context, *MsgJudge) (*MsgJudgeResponse, error)
 }
 
 // UnimplementedMsgServer can be embedded to have forward compatible implementations.
@@ -186,6 +291,9 @@ type UnimplementedMsgServer struct {
 
 func (*UnimplementedMsgServer) Decide(ctx context.Context, req *MsgDecide) (*MsgDecideResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Decide not implemented")
+}
+func (*UnimplementedMsgServer) Judge(ctx context.Context, req *MsgJudge) (*MsgJudgeResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Judge not implemented")
 }
 
 func RegisterMsgServer(s grpc1.Server, srv MsgServer) {
@@ -210,6 +318,24 @@ func _Msg_Decide_Handler(srv interface{}, ctx context.Context, dec func(interfac
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Msg_Judge_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgJudge)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).Judge(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.agents.v1.Msg/Judge",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).Judge(ctx, req.(*MsgJudge))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var Msg_serviceDesc = _Msg_serviceDesc
 var _Msg_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "gynt.agents.v1.Msg",
@@ -218,6 +344,10 @@ var _Msg_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Decide",
 			Handler:    _Msg_Decide_Handler,
+		},
+		{
+			MethodName: "Judge",
+			Handler:    _Msg_Judge_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
@@ -304,6 +434,96 @@ func (m *MsgDecideResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *MsgJudge) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgJudge) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgJudge) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	{
+		size, err := m.Blurb.MarshalToSizedBuffer(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = encodeVarintTx(dAtA, i, uint64(size))
+	}
+	i--
+	dAtA[i] = 0x32
+	{
+		size, err := m.Judgement.MarshalToSizedBuffer(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = encodeVarintTx(dAtA, i, uint64(size))
+	}
+	i--
+	dAtA[i] = 0x2a
+	if len(m.Submission) > 0 {
+		i -= len(m.Submission)
+		copy(dAtA[i:], m.Submission)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Submission)))
+		i--
+		dAtA[i] = 0x22
+	}
+	if m.Round != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Round))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Build != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Build))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Judge) > 0 {
+		i -= len(m.Judge)
+		copy(dAtA[i:], m.Judge)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Judge)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgJudgeResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgJudgeResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgJudgeResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	return len(dAtA) - i, nil
+}
+
 func encodeVarintTx(dAtA []byte, offset int, v uint64) int {
 	offset -= sovTx(v)
 	base := offset
@@ -343,6 +563,42 @@ func (m *MsgDecideResponse) Size() (n int) {
 		l = m.Refusal.Size()
 		n += 1 + l + sovTx(uint64(l))
 	}
+	return n
+}
+
+func (m *MsgJudge) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Judge)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.Build != 0 {
+		n += 1 + sovTx(uint64(m.Build))
+	}
+	if m.Round != 0 {
+		n += 1 + sovTx(uint64(m.Round))
+	}
+	l = len(m.Submission)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = m.Judgement.Size()
+	n += 1 + l + sovTx(uint64(l))
+	l = m.Blurb.Size()
+	n += 1 + l + sovTx(uint64(l))
+	return n
+}
+
+func (m *MsgJudgeResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
 	return n
 }
 
@@ -551,6 +807,274 @@ func (m *MsgDecideResponse) Unmarshal(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgJudge) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgJudge: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgJudge: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Judge", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Judge = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Build", wireType)
+			}
+			m.Build = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Build |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Round", wireType)
+			}
+			m.Round = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Round |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Submission", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Submission = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Judgement", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if err := m.Judgement.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 6:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Blurb", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if err := m.Blurb.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgJudgeResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgJudgeResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgJudgeResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
 		default:
 			iNdEx = preIndex
 			skippy, err := skipTx(dAtA[iNdEx:])

@@ -8,7 +8,9 @@ import (
 // Best returns the items whose claims win each title, by title and otherwise in the order given.
 // Level claims share a title, and an empty claim earns none. It ranks the agents of one house, and then the houses.
 func Best[T any](items []T, claim func(T) Claim) []T {
-	strength := func(a, b Claim) int { return cmp.Or(cmp.Compare(a.Ticks, b.Ticks), cmp.Compare(a.Amount, b.Amount)) }
+	strength := func(a, b Claim) int {
+		return cmp.Or(cmp.Compare(a.Ticks, b.Ticks), cmp.Compare(a.Amount, b.Amount), cmp.Compare(a.Payers, b.Payers))
+	}
 
 	strongest := map[Title]Claim{}
 	for _, item := range items {

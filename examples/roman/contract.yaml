@@ -1,0 +1,3 @@
+suite:
+  files: [roman.test.mjs]
+  tests: [adds, subtracts, refusesZero]

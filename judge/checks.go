@@ -1,0 +1,65 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/genesis-arena/gynt/judge/contract"
+)
+
+// Expected outputs stay in this process. A sandbox is given an input, and nothing else of the contract.
+
+// checkOf turns the outcome of a call into a check. An error that is not the code's fault is returned.
+func checkOf(name string, err error, mismatch func() string) (Check, error) {
+	if failure, ok := errors.AsType[*FailedError](err); ok {
+		return Check{name, failure.Verdict, failure.Detail}, nil
+	} else if err != nil {
+		return Check{}, err
+	}
+	if detail := mismatch(); detail != "" {
+		return Check{name, WrongAnswer, detail}, nil
+	}
+	return Check{Name: name, Verdict: Pass}, nil
+}
+
+// maxTimeouts is how many runs may use up their time before the rest are not tried, so that one service cannot hold the judge for hours.
+const maxTimeouts = 3
+
+// each makes one check after another.
+func each(names []string, check func(i int) (Check, error)) ([]Check, error) {
+	checks, timeouts := make([]Check, len(names)), 0
+	for i, name := range names {
+		if timeouts == maxTimeouts {
+			checks[i] = Check{name, TimeLimit, fmt.Sprintf("it was not run, after %d others ran out of time", maxTimeouts)}
+			continue
+		}
+		var err error
+		if checks[i], err = check(i); err != nil {
+			return nil, err
+		}
+		if checks[i].Verdict == TimeLimit {
+			timeouts++
+		}
+	}
+	return checks, nil
+}
+
+func checkCases(ctx context.Context, p *Program, cases []contract.Case) ([]Check, error) {
+	names := make([]string, len(cases))
+	for i, c := range cases {
+		names[i] = c.Name
+	}
+	return each(names, func(i int) (Check, error) {
+		c := cases[i]
+		output, err := p.Call(ctx, []byte(c.Input))
+		check, err := checkOf(c.Name, err, func() string { return c.Mismatch(output) })
+		switch {
+		case c.Hidden:
+			check.Detail = "" // Even its error output could tell the input.
+		case check.Verdict != Pass:
+			check.Detail = fmt.Sprintf("for the input %s, %s", contract.Quote(string(c.Input)), check.Detail)
+		}
+		return check, err
+	})
+}

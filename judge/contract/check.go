@@ -1,0 +1,88 @@
+package contract
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/internal/strictyaml"
+	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/runtimes"
+)
+
+type checker struct{ strictyaml.Checker }
+
+func (c *Contract) check(file string, lines strictyaml.Lines) error {
+	v := checker{strictyaml.Checker{Lines: lines}}
+	kinds := 0
+	for _, given := range []bool{len(c.Cases) > 0, len(c.Metrics) > 0, c.Suite != nil} {
+		if given {
+			kinds++
+		}
+	}
+	v.Require(kinds == 1, "", "a contract has exactly one of cases, metrics and suite, and not an empty one")
+	v.Require(min(c.Limits.Time, Duration(c.Limits.Memory), Duration(c.Limits.Output)) >= 0, "limits", "none may be negative")
+	v.cases(c.Cases)
+	v.metrics(c)
+	if s := c.Suite; s != nil {
+		v.Require(len(s.Files) > 0, "suite.files", "a suite needs a file")
+		v.Require(len(s.Tests) > 0, "suite.tests", "name the tests that must pass")
+		v.names("suite.tests", "", s.Tests)
+	}
+	if err := c.Frozen.Check(); err != nil {
+		v.Require(false, "", "its files: %v", err)
+	}
+	return v.Err(file)
+}
+
+func (v *checker) names(key, suffix string, names []string) {
+	if !v.Require(len(names) <= maxChecks, key, "has %d entries, and the limit is %d", len(names), maxChecks) {
+		return
+	}
+	for i, name := range names {
+		at := fmt.Sprintf("%s[%d]%s", key, i, suffix)
+		v.Require(name != "" && plain.Check(name, maxName) == nil, at, "expected one line of up to %d bytes", maxName)
+		v.Require(slices.Index(names, name) == i, at, "%q is listed twice", name)
+	}
+}
+
+func (v *checker) cases(cases []Case) {
+	var names []string
+	size := 0
+	for i, c := range cases[:min(len(cases), maxChecks+1)] {
+		key := fmt.Sprintf("cases[%d]", i)
+		if names = append(names, c.Name); !v.Require(c.Output != nil, key+".output", `this key is required; write "" for no output`) {
+			continue
+		}
+		size += len(c.Input) + len(*c.Output)
+		v.Require(utf8.ValidString(string(c.Input)) && utf8.ValidString(string(*c.Output)), key, "its input and output must be UTF-8")
+		v.Require(c.Tolerance >= 0, key+".tolerance", "it cannot be negative")
+		v.Require(c.Tolerance == 0 || c.Compare == CompareNumber, key+".tolerance", "it is only for compare: number")
+		if v.Require(slices.Contains([]commitment.Word{CompareLines, CompareExact, CompareJSON, CompareNumber}, c.Compare),
+			key+".compare", "%q is not one of: lines, exact, json, number", c.Compare) {
+			v.Require(c.Mismatch([]byte(*c.Output)) == "", key+".output", "it cannot be read as %s, so nothing could pass", c.Compare)
+		}
+	}
+	v.names("cases", ".name", names)
+	v.Require(size <= files.MaxBytes, "cases", "they have more than %d MiB", files.MaxBytes>>20)
+}
+
+func (v *checker) metrics(c *Contract) {
+	if len(c.Metrics) == 0 {
+		v.Require(c.Harness == nil && len(c.Inputs) == 0, "harness", "harness and inputs are only for metrics")
+		return
+	}
+	var names []string
+	for i, m := range c.Metrics {
+		names = append(names, m.Name)
+		v.Require(m.Tolerance >= 0, fmt.Sprintf("metrics[%d].tolerance", i), "it cannot be negative")
+	}
+	v.names("metrics", ".name", names)
+	v.Require(0 < len(c.Inputs) && len(c.Inputs) <= maxChecks, "inputs", "metrics need 1 to %d inputs to run the service on", maxChecks)
+	if v.Require(c.Harness != nil, "harness", "metrics need a harness, such as {runtime: python, entry: harness.py}") {
+		_, err := runtimes.Find(string(c.Harness.Runtime))
+		v.Require(err == nil, "harness.runtime", "%v", err)
+	}
+}

@@ -1,0 +1,145 @@
+// Package contract is what a service is judged against: cases, metrics or a frozen suite.
+package contract
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/internal/strictyaml"
+	"github.com/genesis-arena/gynt/judge/files"
+)
+
+const format = "gynt-contract/1"
+
+// Contract has exactly one of Cases, Metrics and Suite. The JSON of its fields is its canonical form, which holds every file that it names.
+type Contract struct {
+	Format string `json:"format"          yaml:"-"`
+	Limits Limits `json:"limits,omitzero" yaml:"limits,omitempty"`
+
+	Cases []Case `json:"cases,omitempty" yaml:"cases,omitempty"`
+
+	Metrics []Metric `json:"metrics,omitempty" yaml:"metrics,omitempty"`
+	// Inputs is what the service is given, for the Harness to measure what comes out.
+	Inputs  []strictyaml.Verbatim `json:"inputs,omitempty"  yaml:"inputs,omitempty"`
+	Harness *Harness              `json:"harness,omitempty" yaml:"harness,omitempty"`
+
+	Suite *Suite `json:"suite,omitempty" yaml:"suite,omitempty"`
+
+	// Frozen is the harness's or the suite's files.
+	Frozen files.Tree `json:"frozen,omitempty" yaml:"-"`
+	// Named is every file beside the contract that was read for it.
+	Named []string `json:"-" yaml:"-"`
+}
+
+// Limits tightens the limits of a service's class, for each run. Zero leaves one as it is.
+type Limits struct {
+	Time   Duration `json:"time_ms,omitempty"      yaml:"time,omitempty"`
+	Memory Size     `json:"memory_bytes,omitempty" yaml:"memory,omitempty"`
+	Output Size     `json:"output_bytes,omitempty" yaml:"output,omitempty"`
+}
+
+// Case is an input, and the output that it must give.
+type Case struct {
+	Name   string               `json:"name"   yaml:"name"`
+	Input  strictyaml.Verbatim  `json:"input"  yaml:"input,omitempty"`
+	Output *strictyaml.Verbatim `json:"output" yaml:"output,omitempty"`
+	// InputFile and OutputFile name files beside the contract, which are read in place of the two above.
+	InputFile  string          `json:"-"                   yaml:"input_file,omitempty"`
+	OutputFile string          `json:"-"                   yaml:"output_file,omitempty"`
+	Compare    commitment.Word `json:"compare"             yaml:"compare"               default:"lines"`
+	Tolerance  Number          `json:"tolerance,omitempty" yaml:"tolerance,omitempty"`
+	// A Hidden case shows only its result.
+	Hidden bool `json:"hidden,omitempty" yaml:"hidden,omitempty"`
+}
+
+// Metric is a figure that the harness must find, give or take a tolerance.
+type Metric struct {
+	Name      string `json:"name"      yaml:"name"`
+	Expect    Number `json:"expect"    yaml:"expect"`
+	Tolerance Number `json:"tolerance" yaml:"tolerance,omitempty"`
+}
+
+// Harness reads [{"input": …, "output": …}, …], and writes an object of the metrics' values.
+type Harness struct {
+	Runtime commitment.Word `json:"runtime" yaml:"runtime"`
+	Entry   string          `json:"entry"   yaml:"entry"`
+	// Files is any others that it needs.
+	Files []string `json:"-" yaml:"files,omitempty"`
+}
+
+// Suite is tests in the service's own language.
+type Suite struct {
+	Files []string `json:"files" yaml:"files"`
+	// Tests must each report a pass.
+	Tests []string `json:"tests" yaml:"tests"`
+	// Entry is the suite's own program. Without one, the runtime's driver calls the functions of those names.
+	Entry string `json:"entry,omitempty" yaml:"entry,omitempty"`
+}
+
+// Kind returns cases, metrics or suite.
+func (c *Contract) Kind() string {
+	switch {
+	case c.Suite != nil:
+		return "suite"
+	case len(c.Metrics) > 0:
+		return "metrics"
+	}
+	return "cases"
+}
+
+// Canonical returns the one document that holds the whole contract, however it was written.
+func (c *Contract) Canonical() []byte {
+	data, _ := json.Marshal(c) // Its numbers are finite, and JSON can encode the rest.
+	return data
+}
+
+// Hash returns the contract's SHA-256.
+func (c *Contract) Hash() string { return files.Hash(c.Canonical()) }
+
+// With returns the contract with the cases that another adds. Its own cases and limits always stand.
+func (c *Contract) With(other *Contract) (*Contract, error) {
+	if other.Hash() == c.Hash() {
+		return c, nil
+	}
+	if c.Kind() != "cases" || other.Kind() != "cases" {
+		return nil, errors.New("a challenger can add only cases, to a contract of cases")
+	}
+	merged := *c
+	merged.Cases = slices.Clone(c.Cases)
+	for _, added := range other.Cases {
+		if slices.ContainsFunc(merged.Cases, added.same) {
+			continue
+		}
+		for n, name := 2, added.Name; slices.ContainsFunc(merged.Cases, func(own Case) bool { return own.Name == added.Name }); n++ {
+			added.Name = fmt.Sprintf("%s (%d)", plain.Clip(name, maxName-len(" (999)")), n)
+		}
+		merged.Cases = append(merged.Cases, added)
+	}
+	return &merged, merged.check("the champion's contract with the challenger's cases", nil)
+}
+
+func (c Case) same(other Case) bool {
+	return c.Input == other.Input && *c.Output == *other.Output && c.Compare == other.Compare && c.Tolerance == other.Tolerance
+}
+
+// DistinctOutputs counts the cases that no one answer could pass together.
+func (c *Contract) DistinctOutputs() int {
+	var distinct []Case
+	for _, candidate := range c.Cases {
+		if !slices.ContainsFunc(distinct, candidate.overlaps) {
+			distinct = append(distinct, candidate)
+		}
+	}
+	return len(distinct)
+}
+
+func (c Case) overlaps(other Case) bool {
+	if c.Compare == CompareNumber && other.Compare == CompareNumber {
+		c.Tolerance += other.Tolerance
+	}
+	return c.Mismatch([]byte(*other.Output)) == "" || other.Mismatch([]byte(*c.Output)) == ""
+}

@@ -1,0 +1,111 @@
+package contract
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+
+	"github.com/genesis-arena/gynt/internal/strictyaml"
+	"github.com/genesis-arena/gynt/judge/files"
+)
+
+const (
+	maxChecks = 500
+	maxName   = 200
+)
+
+// Load reads a contract, and the files beside it that it names. It also reads the canonical form.
+func Load(path string) (*Contract, error) {
+	data, err := files.ReadDocument(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data, func(name string) ([]byte, error) { return files.ReadFile(filepath.Dir(path), name) })
+}
+
+// FromFiles reads a contract whose other files are in a tree.
+func FromFiles(document []byte, beside files.Tree) (*Contract, error) {
+	return Parse("contract.yaml", document, func(name string) ([]byte, error) {
+		if data, found := beside[name]; found {
+			return data, nil
+		}
+		return nil, fmt.Errorf("%s is not among the contract's files", name)
+	})
+}
+
+// FromCanonical reads what Canonical wrote, and no other spelling.
+func FromCanonical(data []byte) (*Contract, error) {
+	c := new(Contract)
+	if err := files.DecodeJSON(data, c); err != nil || c.Format != format || !bytes.Equal(data, c.Canonical()) {
+		return nil, fmt.Errorf("it is not of the format %s", format)
+	}
+	return c, c.check("the contract", nil)
+}
+
+// Parse reads a contract, whose errors name a file. It calls read for each file that the contract names.
+func Parse(file string, data []byte, read func(name string) ([]byte, error)) (*Contract, error) {
+	if bytes.HasPrefix(data, []byte(`{"format":"`+format)) {
+		return FromCanonical(data)
+	}
+	c := &Contract{Format: format, Frozen: files.Tree{}}
+	lines, err := strictyaml.DecodeVerbatim(file, data, c)
+	if err != nil {
+		return nil, err
+	}
+	l := loader{Checker: strictyaml.Checker{Lines: lines}, read: read}
+	l.cases(c)
+	if h := c.Harness; h != nil {
+		h.Entry = l.freeze(c, "harness.entry", h.Entry)
+		for i, name := range h.Files {
+			l.freeze(c, fmt.Sprintf("harness.files[%d]", i), name)
+		}
+	}
+	if s := c.Suite; s != nil {
+		for i, name := range s.Files {
+			s.Files[i] = l.freeze(c, fmt.Sprintf("suite.files[%d]", i), name)
+		}
+		if s.Entry != "" {
+			s.Entry = l.freeze(c, "suite.entry", s.Entry)
+		}
+	}
+	if c.Named = l.named; l.Err(file) != nil {
+		return nil, l.Err(file)
+	}
+	return c, c.check(file, lines)
+}
+
+type loader struct {
+	strictyaml.Checker
+
+	read  func(name string) ([]byte, error)
+	size  int
+	named []string
+}
+
+func (l *loader) file(key, name string) []byte {
+	if !l.Require(l.size <= files.MaxBytes, key, "the contract's files have more than %d MiB", files.MaxBytes>>20) {
+		return nil
+	}
+	data, err := l.read(files.Clean(name))
+	l.Require(err == nil, key, "%v", err)
+	l.size, l.named = l.size+len(data), append(l.named, files.Clean(name))
+	return append([]byte{}, data...)
+}
+
+func (l *loader) freeze(c *Contract, key, name string) string {
+	c.Frozen[files.Clean(name)] = l.file(key, name)
+	return files.Clean(name)
+}
+
+func (l *loader) cases(c *Contract) {
+	for i := range c.Cases {
+		one, key := &c.Cases[i], fmt.Sprintf("cases[%d]", i)
+		if one.InputFile != "" && l.Require(one.Input == "", key+".input_file", "give input or input_file, not both") {
+			one.Input = strictyaml.Verbatim(l.file(key+".input_file", one.InputFile))
+		}
+		if one.OutputFile != "" && l.Require(one.Output == nil, key+".output_file", "give output or output_file, not both") {
+			one.Output = new(strictyaml.Verbatim(l.file(key+".output_file", one.OutputFile)))
+		}
+		one.InputFile, one.OutputFile = "", ""
+	}
+}

@@ -1,0 +1,162 @@
+// Package files is a small tree of files in memory. What is judged is read into one once,
+// so nothing that happens on disk afterwards changes it, and no link is ever followed.
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/plain"
+)
+
+// Limits on a tree.
+const (
+	MaxEntries = 1000
+	MaxBytes   = 4 << 20
+	MaxDepth   = 16
+	maxPath    = 255
+)
+
+// Tree maps slash-separated paths to contents.
+type Tree map[string][]byte
+
+// FromTexts returns the tree of files that were sent as text, under paths as somebody typed them.
+func FromTexts(texts map[string]string) (Tree, error) {
+	t := Tree{}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if _, twice := t[Clean(name)]; twice {
+			return nil, fmt.Errorf("%.60q is given twice", name)
+		}
+		t[Clean(name)] = []byte(texts[name])
+	}
+	return t, nil
+}
+
+// Paths returns the paths in order.
+func (t Tree) Paths() []string { return slices.Sorted(maps.Keys(t)) }
+
+// Size returns the sum of the contents' lengths.
+func (t Tree) Size() (size int) {
+	for _, data := range t {
+		size += len(data)
+	}
+	return size
+}
+
+// Check returns an error for a tree that is past a limit, or could not be written inside one folder.
+func (t Tree) Check() error {
+	switch {
+	case len(t) > MaxEntries:
+		return fmt.Errorf("it has more than %d files", MaxEntries)
+	case t.Size() > MaxBytes:
+		return errTooLarge
+	}
+	return t.checkPaths()
+}
+
+func (t Tree) checkPaths() error {
+	for _, name := range t.Paths() {
+		if err := CheckPath(name); err != nil {
+			return err
+		}
+		for parent := path.Dir(name); parent != "."; parent = path.Dir(parent) {
+			if _, isFile := t[parent]; isFile {
+				return fmt.Errorf("%q is both a file and a folder", parent)
+			}
+		}
+	}
+	return nil
+}
+
+var errTooLarge = fmt.Errorf("it has more than %d MiB", MaxBytes>>20)
+
+// CheckPath accepts a relative path that stays inside its folder.
+func CheckPath(name string) error {
+	switch {
+	case strings.Count(name, "/") >= MaxDepth:
+		return fmt.Errorf("%.60q is nested deeper than %d folders", name, MaxDepth)
+	case !fs.ValidPath(name) || name == "." || strings.Contains(name, `\`) || plain.Check(name, maxPath) != nil:
+		return fmt.Errorf("%.60q is not a path inside the folder, of up to %d bytes, such as src/main.py", name, maxPath)
+	}
+	return nil
+}
+
+// Clean spells a path that somebody typed as a tree does.
+func Clean(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
+
+// Write makes a new folder of the tree, which anyone can read and, for what was built, run.
+func (t Tree) Write(folder string) error {
+	const open = 0o755
+	if err := t.checkPaths(); err != nil {
+		return err
+	}
+	folders := map[string]bool{".": true}
+	for name := range t {
+		for parent := path.Dir(name); !folders[parent]; parent = path.Dir(parent) {
+			folders[parent] = true
+		}
+	}
+	// Modes are set afterwards, because the umask would take from them.
+	for _, name := range slices.SortedFunc(maps.Keys(folders), func(a, b string) int { return cmp.Compare(depth(a), depth(b)) }) {
+		at := filepath.Join(folder, name)
+		if err := cmp.Or(os.Mkdir(at, open), os.Chmod(at, open)); err != nil {
+			return err
+		}
+	}
+	for name, data := range t {
+		at := filepath.Join(folder, name)
+		if err := cmp.Or(os.WriteFile(at, data, open), os.Chmod(at, open)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func depth(name string) int {
+	if name == "." {
+		return 0
+	}
+	return 1 + strings.Count(name, "/")
+}
+
+// DecodeJSON reads one document with no unknown field. It first counts the values, each of which may take far more memory than bytes.
+func DecodeJSON(data []byte, target any) error {
+	const mostTokens = 50 * MaxEntries
+	tokens := json.NewDecoder(bytes.NewReader(data))
+	for count := 0; ; count++ {
+		if _, err := tokens.Token(); err != nil {
+			break
+		}
+		if count > mostTokens {
+			return errors.New("it has too many values")
+		}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(target); err != nil {
+		return err
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return errors.New("something follows its JSON")
+	}
+	return nil
+}
+
+// Hash returns the SHA-256 of a document in hex. Submissions, contracts and records go by theirs.
+func Hash(document []byte) string {
+	sum := sha256.Sum256(document)
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,148 @@
+package files
+
+import (
+	"archive/tar"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"syscall"
+)
+
+// clutter is what tools leave in a folder. It is no part of a service.
+func clutter(name string) bool {
+	return slices.Contains([]string{".git", ".hg", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}, name)
+}
+
+// ReadFolder reads a whole folder. It refuses links and devices, and stops as soon as it is past a limit.
+func ReadFolder(folder string) (Tree, error) {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, cmp.Or(errors.Unwrap(err), err)
+	}
+	defer root.Close()
+	w := &walker{root: root, tree: Tree{}}
+	return w.tree, w.walk(".")
+}
+
+type walker struct {
+	root          *os.Root
+	tree          Tree
+	entries, size int
+}
+
+func (w *walker) walk(folder string) error {
+	dir, err := w.root.OpenFile(folder, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return err
+	}
+	entries, err := dir.ReadDir(MaxEntries + 1)
+	if dir.Close(); err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if w.entries += len(entries); w.entries > MaxEntries {
+		return fmt.Errorf("it has more than %d files and folders", MaxEntries)
+	}
+	for _, entry := range entries {
+		if clutter(entry.Name()) {
+			continue
+		}
+		if err := w.take(path.Join(folder, entry.Name()), entry.IsDir()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walker) take(name string, isFolder bool) (err error) {
+	if err := CheckPath(name); err != nil {
+		return err
+	}
+	if isFolder {
+		return w.walk(name)
+	}
+	w.tree[name], err = readFile(w.root, name, MaxBytes-w.size)
+	w.size += len(w.tree[name])
+	return err
+}
+
+// ReadFile reads one file under a folder, by the same rules.
+func ReadFile(folder, name string) ([]byte, error) {
+	if err := CheckPath(name); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return readFile(root, name, MaxBytes)
+}
+
+func readFile(root *os.Root, name string, limit int) ([]byte, error) {
+	for part := name; part != "."; part = path.Dir(part) {
+		if info, err := root.Lstat(part); err == nil && info.Mode().Type() == fs.ModeSymlink {
+			return nil, fmt.Errorf("%s is a symbolic link, and links are never followed; put the file itself there", part)
+		}
+	}
+	// Opening a pipe would wait for its writer.
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, cmp.Or(errors.Unwrap(err), err))
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a plain file", name)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("with %s, %w", name, errTooLarge)
+	}
+	return data, err
+}
+
+// ReadTar reads the plain files of a tar stream that untrusted code made, and drops all else.
+func ReadTar(stream []byte) (Tree, error) {
+	const mostFiles = 20 * MaxEntries
+	tree, size := Tree{}, int64(0)
+	for reader := tar.NewReader(bytes.NewReader(stream)); ; {
+		entry, err := reader.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return tree, tree.checkPaths()
+		case err != nil:
+			return nil, err
+		case entry.Typeflag != tar.TypeReg:
+			continue
+		}
+		// A sparse entry claims more than the stream holds.
+		if size += entry.Size; entry.Size > int64(len(stream)) || size > int64(len(stream)) || len(tree) >= mostFiles {
+			return nil, errors.New("it is too large")
+		}
+		if tree[path.Clean(entry.Name)], err = io.ReadAll(reader); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// MaxDocument holds the largest submission, contract or record in canonical form.
+const MaxDocument = 8 * MaxBytes
+
+// ReadDocument reads a file that is a contract, or a submission in canonical form.
+func ReadDocument(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxDocument+1))
+	if len(data) > MaxDocument {
+		return nil, fmt.Errorf("%s has more than %d MiB", name, MaxDocument>>20)
+	}
+	return data, err
+}

@@ -1,0 +1,204 @@
+// Package history is a judge's home: its key, every record that it signed with the code and the contract behind it, and its users' tokens.
+package history
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"database/sql"
+	"embed"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // The driver, in pure Go.
+
+	"github.com/genesis-arena/gynt/internal/atomicfile"
+	"github.com/genesis-arena/gynt/judge"
+	"github.com/genesis-arena/gynt/judge/files"
+)
+
+const (
+	databaseFile = "judge.db"
+	keyFile      = "judge.key"
+	lockFile     = "lock"
+	// shortestID is how much of a record's id must be typed.
+	shortestID = 8
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// ErrNotFound reports a record, a document or a token that the home does not have.
+var ErrNotFound = errors.New("not found")
+
+// Home is safe for concurrent use, also by several processes.
+type Home struct {
+	// Key signs the home's records.
+	Key ed25519.PrivateKey
+
+	db *sql.DB
+}
+
+// Open opens a home, and makes it if there is none.
+func Open(ctx context.Context, folder string) (*Home, error) {
+	h := new(Home)
+	if err := h.open(ctx, folder); err != nil {
+		return nil, fmt.Errorf("the judge's home %s: %w", folder, err)
+	}
+	return h, nil
+}
+
+func (h *Home) open(ctx context.Context, folder string) (err error) {
+	const private, retry = 0o700, 10 * time.Millisecond
+	if folder, err = filepath.Abs(folder); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, private); err != nil {
+		return err
+	}
+	// Two judges that start together must not both make a key, or both migrate.
+	lock := flock.New(filepath.Join(folder, lockFile))
+	if _, err := lock.TryLockContext(ctx, retry); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if h.Key, err = loadKey(filepath.Join(folder, keyFile)); err != nil {
+		return err
+	}
+
+	address := url.URL{Scheme: "file", Path: filepath.Join(folder, databaseFile), RawQuery: "_pragma=busy_timeout(30000)&_txlock=immediate"}
+	if h.db, err = sql.Open("sqlite", address.String()); err != nil {
+		return err
+	}
+	if err := migrate(ctx, h.db); err != nil {
+		return errors.Join(err, h.db.Close())
+	}
+	return nil
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	steps, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, steps)
+	if err != nil {
+		return err
+	}
+	switch current, known, err := provider.GetVersions(ctx); {
+	case err != nil:
+		return err
+	case current > known:
+		return fmt.Errorf("it has format %d, and this program reads up to %d", current, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+func loadKey(path string) (ed25519.PrivateKey, error) {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		_, key, _ := ed25519.GenerateKey(nil) // The system's randomness never fails.
+		return key, atomicfile.Write(path, fmt.Appendf(nil, "%x\n", key.Seed()), atomicfile.Secret)
+	}
+	if err != nil {
+		return nil, err
+	}
+	seed, err := hex.DecodeString(strings.TrimSpace(string(text)))
+	if err != nil || len(seed) != ed25519.SeedSize {
+		return nil, fmt.Errorf("%s is damaged: expected 64 hex digits", path)
+	}
+	return ed25519.NewKeyFromSeed(seed), nil
+}
+
+// Close closes the database.
+func (h *Home) Close() error { return h.db.Close() }
+
+// PublicKey returns the key by which the home's records are known, in hex.
+func (h *Home) PublicKey() string { return hex.EncodeToString(h.Key[ed25519.SeedSize:]) }
+
+// Add keeps a record, with the documents that it names. The owner is a token's name, or empty for the judge's own user.
+func (h *Home) Add(ctx context.Context, owner string, record *judge.Record, documents ...[]byte) error {
+	tx, err := h.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback() //nolint:errcheck // After a commit there is nothing to undo.
+	for _, document := range documents {
+		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO documents VALUES (?, ?)`, files.Hash(document), document); err != nil {
+			return err
+		}
+	}
+	_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO records (id, owner, service, content) VALUES (?, ?, ?, ?)`,
+		record.Hash(), owner, record.Service, record.Canonical())
+	if err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// Filter chooses records. Its zero value chooses all.
+type Filter struct {
+	Owner, Service string
+	// ID is the start of a record's id.
+	ID string
+	// Latest keeps only so many.
+	Latest int
+}
+
+// Records returns the chosen records, the oldest first. Each one's signature is checked as it is read.
+func (h *Home) Records(ctx context.Context, f Filter) ([]*judge.Record, error) {
+	rows, err := h.db.QueryContext(ctx, `
+		SELECT id, content FROM records
+		WHERE ?1 IN ('', owner) AND ?2 IN ('', service) AND substr(id, 1, length(?3)) = ?3
+		ORDER BY serial DESC LIMIT ?4`, f.Owner, f.Service, f.ID, cmp.Or(f.Latest, -1))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	records := []*judge.Record{}
+	for rows.Next() {
+		var id string
+		var content []byte
+		if err := rows.Scan(&id, &content); err != nil {
+			return nil, err
+		}
+		record, err := judge.ReadRecord(content)
+		if err != nil {
+			return nil, fmt.Errorf("record %.12s: %w", id, err)
+		}
+		records = append(records, record)
+	}
+	slices.Reverse(records)
+	return records, rows.Err()
+}
+
+// Record returns the one record of an owner whose id begins so.
+func (h *Home) Record(ctx context.Context, owner, id string) (*judge.Record, error) {
+	records, err := h.Records(ctx, Filter{Owner: owner, ID: strings.ToLower(id), Latest: 2})
+	if err == nil && (len(id) < shortestID || len(records) != 1) {
+		return nil, fmt.Errorf("record %.64q: %w; give at least %d digits of one record's id", id, ErrNotFound, shortestID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return records[0], nil
+}
+
+// Document returns a submission or a contract, by its hash.
+func (h *Home) Document(ctx context.Context, hash string) (content []byte, err error) {
+	if err = h.db.QueryRowContext(ctx, `SELECT content FROM documents WHERE sha256 = ?`, hash).Scan(&content); errors.Is(err, sql.ErrNoRows) {
+		return nil, fmt.Errorf("document %.12s: %w", hash, ErrNotFound)
+	}
+	return content, err
+}

@@ -1,0 +1,179 @@
+package hub
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
+
+	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/history"
+)
+
+const (
+	// MaxRequest holds a service and a contract of the largest size, in JSON.
+	MaxRequest = 4 * files.MaxBytes
+	// maxInFlight bounds what one token can make the hub read at once, before the queue sees it.
+	maxInFlight = 8
+	// Each token may make so many requests a second, after a first burst.
+	requestRate, requestBurst = 5, 30
+	uploadTimeout             = time.Minute
+	retryAfter                = "5"
+)
+
+type api struct {
+	*Hub
+
+	log *slog.Logger
+
+	mu    sync.Mutex
+	users map[string]*allowance
+}
+
+type allowance struct {
+	rate     *rate.Limiter
+	inFlight *semaphore.Weighted
+	tools    http.Handler
+}
+
+// Handler serves the hub to the holders of tokens, as JSON under /v1 and as MCP at /mcp.
+func (h *Hub) Handler(log *slog.Logger) http.Handler {
+	a, mux := &api{Hub: h, log: log, users: map[string]*allowance{}}, http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, map[string]any{"ok": true, "queue": h.Queue.Length(), "public_key": h.Home.PublicKey()})
+	})
+	mux.Handle("POST /v1/submissions", a.route(withBody(h.Submit)))
+	mux.Handle("POST /v1/policy", a.route(withBody(h.Screen)))
+	mux.Handle("GET /v1/contracts", a.route(func(*http.Request, User) (any, error) { return h.Briefs(), nil }))
+	mux.Handle("GET /v1/records", a.route(func(r *http.Request, u User) (any, error) {
+		return h.History(r.Context(), u, r.URL.Query().Get("service"))
+	}))
+	mux.Handle("GET /v1/records/{id}", a.route(func(r *http.Request, u User) (any, error) { return h.Record(r.Context(), u, r.PathValue("id")) }))
+	mux.Handle("/mcp", a.admit(func(w http.ResponseWriter, r *http.Request, u User) { a.allowance(u.Owner).tools.ServeHTTP(w, r) }))
+	return mux
+}
+
+func (a *api) allowance(owner string) *allowance {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.users[owner] == nil {
+		server := a.MCP(owner)
+		a.users[owner] = &allowance{
+			rate: rate.NewLimiter(requestRate, requestBurst), inFlight: semaphore.NewWeighted(maxInFlight),
+			// A page in a browser has no token, so the check of the host's name would only stop a proxy.
+			tools: mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server },
+				&mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true}),
+		}
+	}
+	return a.users[owner]
+}
+
+var (
+	errNoToken  = errors.New("send `Authorization: Bearer TOKEN`, with a token from this judge's operator")
+	errTooLarge = fmt.Errorf("a request may have %d MiB", MaxRequest>>20)
+)
+
+// admit lets a request through if it has a token, is within that token's rate, and has a body of bounded size.
+func (a *api) admit(next func(http.ResponseWriter, *http.Request, User)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		owner, err := a.Home.Holder(r.Context(), strings.TrimSpace(token))
+		if errors.Is(err, history.ErrNotFound) || !strings.EqualFold(scheme, "Bearer") {
+			err = errNoToken
+		}
+		if err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		left := a.allowance(owner)
+		if !left.rate.Allow() || !left.inFlight.TryAcquire(1) {
+			a.fail(w, r, ErrBusy)
+			return
+		}
+		defer left.inFlight.Release(1)
+		if err := buffer(w, r); err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		next(w, r, User{Owner: owner})
+	}
+}
+
+// buffer reads the body under a deadline, which must not then cut short the wait for a verdict.
+func buffer(w http.ResponseWriter, r *http.Request) error {
+	if r.ContentLength > MaxRequest {
+		return errTooLarge
+	}
+	connection := http.NewResponseController(w)
+	if err := connection.SetReadDeadline(time.Now().Add(uploadTimeout)); err != nil {
+		return err
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return errTooLarge
+	} else if err != nil {
+		return InputError{err}
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return connection.SetReadDeadline(time.Time{})
+}
+
+func (a *api) route(answer func(*http.Request, User) (any, error)) http.HandlerFunc {
+	return a.admit(func(w http.ResponseWriter, r *http.Request, user User) {
+		if result, err := answer(r, user); err != nil {
+			a.fail(w, r, err)
+		} else {
+			reply(w, http.StatusOK, result)
+		}
+	})
+}
+
+func withBody[In, Out any](do func(context.Context, User, In) (Out, error)) func(*http.Request, User) (any, error) {
+	return func(r *http.Request, user User) (any, error) {
+		var in In
+		body, _ := io.ReadAll(r.Body) // It is in memory.
+		if err := files.DecodeJSON(body, &in); err != nil {
+			return nil, InputError{fmt.Errorf("the request is not the JSON that is expected: %w", err)}
+		}
+		return do(r.Context(), user, in)
+	}
+}
+
+func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
+	status := http.StatusInternalServerError
+	switch _, bad := errors.AsType[InputError](err); {
+	case bad:
+		status = http.StatusBadRequest
+	case errors.Is(err, errNoToken):
+		status = http.StatusUnauthorized
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case errors.Is(err, history.ErrNotFound):
+		status = http.StatusNotFound
+	case errors.Is(err, errTooLarge):
+		status = http.StatusRequestEntityTooLarge
+	case errors.Is(err, ErrBusy):
+		status = http.StatusTooManyRequests
+		w.Header().Set("Retry-After", retryAfter)
+	case r.Context().Err() == nil:
+		a.log.Error("a request could not be answered", "path", r.URL.Path, "error", err)
+	}
+	reply(w, status, map[string]string{"error": err.Error()})
+}
+
+func reply(w http.ResponseWriter, status int, document any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(document) // Whoever asked has gone.
+}

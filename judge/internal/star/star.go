@@ -1,0 +1,153 @@
+// Package star is the built-in Starlark runtime. It needs no toolchain, because any program
+// that links the judge becomes its interpreter when a sandbox starts it under ProgramName.
+package star
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	starjson "go.starlark.net/lib/json"
+	starmath "go.starlark.net/lib/math"
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/genesis-arena/gynt/internal/plain"
+)
+
+// ProgramName is what a sandbox calls the program.
+const ProgramName = "gynt-starlark"
+
+// This runs before main, so that no program, and no test, has to remember to ask.
+func init() {
+	if filepath.Base(os.Args[0]) != ProgramName {
+		return
+	}
+	if err := interpret(os.Args[1:], os.Stdin, os.Stdout); err != nil {
+		if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
+			err = errors.New(failure.Backtrace())
+		}
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func interpret(args []string, stdin io.Reader, stdout io.Writer) error {
+	input, err := io.ReadAll(stdin)
+	if err != nil {
+		return err
+	}
+	var output string
+	switch m := newMachine(); append(args, "")[0] {
+	case "version":
+		output = "Starlark, built in"
+	case "check":
+		err = m.check(args[1:])
+	case "run":
+		output, err = m.run(args[1], string(input))
+	case "test":
+		output, err = "pass "+string(input), m.test(args[1:len(args)-1], args[len(args)-1])
+	default:
+		err = errors.New("expected version, check, run or test")
+	}
+	if err == nil {
+		_, err = io.WriteString(stdout, output)
+	}
+	return err
+}
+
+type machine struct {
+	thread  *starlark.Thread
+	options *syntax.FileOptions
+	globals starlark.StringDict
+	// modules holds nil for one that is being loaded.
+	modules map[string]starlark.StringDict
+}
+
+func newMachine() *machine {
+	m := &machine{
+		// The sandbox bounds time and memory, so loops and recursion need not be left out.
+		options: &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true},
+		globals: starlark.StringDict{"json": starjson.Module, "math": starmath.Module},
+		modules: map[string]starlark.StringDict{},
+	}
+	m.thread = &starlark.Thread{Load: func(_ *starlark.Thread, name string) (starlark.StringDict, error) { return m.load(name) }}
+	return m
+}
+
+func source(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return plain.Decode(data)
+}
+
+func (m *machine) load(name string) (starlark.StringDict, error) {
+	path, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	if module, seen := m.modules[path]; seen {
+		if module == nil {
+			return nil, fmt.Errorf("%s loads itself", name)
+		}
+		return module, nil
+	}
+	text, err := source(path)
+	if err != nil {
+		return nil, err
+	}
+	m.modules[path] = nil
+	m.modules[path], err = starlark.ExecFileOptions(m.options, m.thread, path, text, m.globals)
+	return m.modules[path], err
+}
+
+func (m *machine) check(paths []string) error {
+	for _, path := range paths {
+		text, err := source(path)
+		if err == nil {
+			_, _, err = starlark.SourceProgramOptions(m.options, path, text, m.globals.Has)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *machine) run(entry, input string) (string, error) {
+	module, err := m.load(entry)
+	if err != nil {
+		return "", err
+	}
+	if !module.Has("main") {
+		return "", fmt.Errorf("%s must have def main(input), which returns a string", entry)
+	}
+	result, err := starlark.Call(m.thread, module["main"], starlark.Tuple{starlark.String(input)}, nil)
+	if err != nil {
+		return "", err
+	}
+	text, ok := starlark.AsString(result)
+	if !ok {
+		return "", fmt.Errorf("main must return a string, and returned a value of type %s", result.Type())
+	}
+	return text, nil
+}
+
+func (m *machine) test(paths []string, name string) error {
+	for _, path := range paths {
+		module, err := m.load(path)
+		if err != nil {
+			return err
+		}
+		if module.Has(name) {
+			_, err := starlark.Call(m.thread, module[name], nil, nil)
+			return err
+		}
+	}
+	return fmt.Errorf("the suite has no test called %s", name)
+}

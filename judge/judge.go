@@ -1,0 +1,190 @@
+// Package judge runs untrusted code against a contract in a sandbox, and signs what it saw.
+// It calls no model, and links nothing of the chain.
+package judge
+
+import (
+	"cmp"
+	"context"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/genesis-arena/gynt/judge/contract"
+	"github.com/genesis-arena/gynt/judge/policy"
+	"github.com/genesis-arena/gynt/judge/runtimes"
+	"github.com/genesis-arena/gynt/judge/sandbox"
+	"github.com/genesis-arena/gynt/judge/service"
+)
+
+// Options sets up a judge.
+type Options struct {
+	// Sandbox may be nil, and the judge then runs nothing.
+	Sandbox sandbox.Sandbox
+	Key     ed25519.PrivateKey
+	Policy  policy.Rules
+	// Image stands for every runtime's own, under a container back end.
+	Image string
+	// Private is files and folders that no submission may read, such as the judge's home and its contracts.
+	Private []string
+}
+
+// Judge is safe for concurrent use.
+type Judge struct {
+	options Options
+
+	mu         sync.Mutex
+	toolchains map[string]runtimes.Toolchain
+}
+
+// New returns a judge. It finds each toolchain when it is first needed.
+func New(options Options) *Judge {
+	return &Judge{options: options, toolchains: map[string]runtimes.Toolchain{}}
+}
+
+// Sandbox says how the judge isolates code, or nothing if it cannot.
+func (j *Judge) Sandbox() string {
+	if j.options.Sandbox == nil {
+		return ""
+	}
+	return j.options.Sandbox.Describe()
+}
+
+// UnfitError reports a contract that cannot judge a service. It is bad input, and no verdict.
+type UnfitError struct{ Reason string }
+
+func (e *UnfitError) Error() string { return e.Reason }
+
+func unfitf(format string, args ...any) error { return &UnfitError{fmt.Sprintf(format, args...)} }
+
+// Submission is a service, and what it is judged against.
+type Submission struct {
+	Service  *service.Service
+	Contract *contract.Contract
+	// Author says who wrote it. By default that is the manifest's own claim, as an outside agent's.
+	Author *Author
+	// SaleAs, if set, is the name under which an agent wants to sell it, with a contract of its own making.
+	SaleAs string
+}
+
+// Run judges a submission. An error is never the service's fault, and comes with no verdict.
+func (j *Judge) Run(ctx context.Context, s Submission) (*Record, error) {
+	record, err := j.trial(ctx, s, 1)
+	if err != nil {
+		return nil, err
+	}
+	return record.sign(j.options.Key), nil
+}
+
+// Refuse signs that a submission breaks a rule of sale which only its caller can see. It runs nothing.
+func (j *Judge) Refuse(s Submission, reason string) *Record {
+	r := newRecord(s, j.Sandbox())
+	r.Checks = []Check{{"sale", PolicyViolation, reason}}
+	r.conclude(time.Now())
+	return r.sign(j.options.Key)
+}
+
+// trial builds once, and makes every check a number of times.
+func (j *Judge) trial(ctx context.Context, s Submission, runs int) (*Record, error) {
+	if j.options.Sandbox == nil {
+		return nil, sandbox.ErrUnavailable
+	}
+	began, r := time.Now(), newRecord(s, j.Sandbox())
+	defer func() { r.conclude(began) }()
+	if r.Checks = j.screen(s); len(r.Checks) > 0 {
+		return r, nil
+	}
+
+	p, err := j.prepare(ctx, s)
+	if failure, ok := errors.AsType[*FailedError](err); ok {
+		r.Checks = []Check{{"build", failure.Verdict, failure.Detail}}
+		return r, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	r.Toolchain = p.toolchain.Found
+
+	for range runs {
+		var checks []Check
+		switch c := s.Contract; {
+		case c.Suite != nil:
+			checks, err = checkSuite(ctx, p, c)
+		case c.Harness != nil:
+			checks, r.Metrics, err = j.checkMetrics(ctx, p, c)
+		default:
+			checks, err = checkCases(ctx, p, c.Cases)
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.add(checks)
+	}
+	return r, nil
+}
+
+// LeastCases is how many different outputs an author's own contract must ask for, so that a constant cannot pass it.
+const LeastCases = 3
+
+// screen returns the failed checks that keep a submission from being run at all.
+func (j *Judge) screen(s Submission) (failed []Check) {
+	for _, v := range j.options.Policy.Check(s.Service) {
+		failed = append(failed, Check{"policy: " + v.Rule, PolicyViolation, v.String()})
+	}
+	if s.SaleAs != "" && s.SaleAs != string(s.Service.Name) {
+		failed = append(failed, Check{"sale", PolicyViolation, fmt.Sprintf("it is offered as %s, and its manifest calls it %s", s.SaleAs, s.Service.Name)})
+	}
+	if s.SaleAs != "" && s.Contract.DistinctOutputs() < LeastCases {
+		failed = append(failed, Check{"sale", PolicyViolation, fmt.Sprintf("its contract needs at least %d cases with different outputs", LeastCases)})
+	}
+	for _, p := range s.Service.Packages {
+		failed = append(failed, Check{"packages", PackageRefused, fmt.Sprintf("%.80q: this judge installs no packages; use the standard library", p.Name)})
+	}
+	return failed
+}
+
+// Toolchain returns a runtime as this machine has it.
+func (j *Judge) Toolchain(ctx context.Context, name string) (runtimes.Toolchain, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if t, found := j.toolchains[name]; found {
+		return t, nil
+	}
+	r, err := runtimes.Find(name)
+	if j.options.Sandbox == nil || err != nil {
+		return runtimes.Toolchain{}, cmp.Or(err, sandbox.ErrUnavailable)
+	}
+	t, err := runtimes.Locate(ctx, j.options.Sandbox, r, j.options.Image)
+	if err == nil && j.options.Sandbox.SeesHost() {
+		err = checkHidden(j.options.Private, append(t.Shows(), "/usr", "/bin", "/lib", "/lib64"))
+	}
+	if err == nil {
+		j.toolchains[name] = t
+	}
+	return t, err
+}
+
+// checkHidden returns an error if something private is inside a folder that a sandbox can read.
+func checkHidden(private, shown []string) error {
+	for _, secret := range private {
+		for _, folder := range shown {
+			if Inside(secret, folder) {
+				return fmt.Errorf("%s is under %s, which submitted code can read; move it elsewhere", secret, folder)
+			}
+		}
+	}
+	return nil
+}
+
+// Inside reports whether a path is a folder, or is under it, once links are resolved.
+func Inside(path, folder string) bool {
+	resolve := func(path string) string {
+		absolute, _ := filepath.Abs(path)
+		resolved, _ := filepath.EvalSymlinks(absolute)
+		return cmp.Or(resolved, absolute)
+	}
+	relative, err := filepath.Rel(resolve(folder), resolve(path))
+	return err == nil && filepath.IsLocal(relative)
+}

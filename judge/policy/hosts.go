@@ -1,0 +1,28 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+var urlPattern = regexp.MustCompile(`(?i)\b(?:https?|wss?|ftps?|sftp|ssh|smtps?|tcp|udp)://(?:[^\s/@"']*@)?(\[[0-9a-f:.]+\]|[a-z0-9][a-z0-9.-]*)(:\d+)?`)
+
+// hosts returns those of a line's URLs, but not the ones that only name a standard or a licence.
+func hosts(line string) (found []string) {
+	names := []string{"www.w3.org", "json-schema.org", "schema.org", "www.apache.org", "www.gnu.org", "opensource.org", "spdx.org", "creativecommons.org"}
+	for _, url := range urlPattern.FindAllStringSubmatch(line, maxViolations) {
+		if host := strings.TrimRight(strings.ToLower(url[1]), "."); !slices.Contains(names, host) {
+			found = append(found, host+url[2])
+		}
+	}
+	return found
+}
+
+// allows reports whether a host is on the allow-list. No port, on either side, means HTTPS's.
+func (r Rules) allows(host string) bool {
+	bare := func(host string) string { return strings.TrimSuffix(strings.TrimSuffix(host, ":443"), ".") }
+	return slices.ContainsFunc(r.Wall.Allow, func(allowed commitment.Word) bool { return bare(string(allowed)) == bare(host) })
+}

@@ -1,0 +1,85 @@
+package policy
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/nyaruka/phonenumbers"
+	"golang.org/x/net/publicsuffix"
+)
+
+var (
+	emailPattern = regexp.MustCompile(`(?i)(://\S*)?[a-z0-9._%+-]*[a-z0-9](@|\s?[\[(]at[\])]\s?)[a-z0-9-]+((\.|\s?[\[(]dot[\])]\s?)[a-z0-9-]+)*(\.|\s?[\[(]dot[\])]\s?)([a-z]{2,})\b`)
+	// A bare run of digits is too often something else, so a phone number needs a plus or its usual grouping.
+	phonePattern = regexp.MustCompile(`\+\d[\d ().-]{6,20}\d|\(\d{2,5}\) ?\d{3,4}[ .-]?\d{3,4}\b|\b\d{3}[ .-]\d{3}[ .-]\d{4}\b|\b0\d{2,4}[ -]\d{3,4}[ -]?\d{3,4}\b`)
+	cardPattern  = regexp.MustCompile(`(?:^|[^\w.])((?:[45]\d{3}|2[2-7]\d\d|3[04-8]\d\d|6[0245]\d\d)(?:[ -]?\d){10,15})\b`)
+	ibanPattern  = regexp.MustCompile(`(?i)\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b`)
+)
+
+// personalData names the kinds that a line has.
+func personalData(line string) (kinds []string) {
+	for _, kind := range []struct {
+		name    string
+		pattern *regexp.Regexp
+		genuine func(match []string) bool
+	}{
+		{"an e-mail address", emailPattern, isEmail},
+		{"a phone number", phonePattern, isPhone},
+		{"a card number", cardPattern, isCard},
+		{"a bank account's number", ibanPattern, isIBAN},
+	} {
+		if slices.ContainsFunc(kind.pattern.FindAllStringSubmatch(line, -1), kind.genuine) {
+			kinds = append(kinds, kind.name)
+		}
+	}
+	return kinds
+}
+
+// isEmail leaves out a URL's user, and names such as icon@2x.png.
+func isEmail(match []string) bool {
+	_, known := publicsuffix.PublicSuffix("a." + strings.ToLower(match[6]))
+	return match[1] == "" && (known || slices.Contains([]string{"test", "example", "invalid"}, match[6]))
+}
+
+func isPhone(match []string) bool {
+	return slices.ContainsFunc([]string{"US", "GB"}, func(region string) bool {
+		number, err := phonenumbers.Parse(match[0], region)
+		return err == nil && (phonenumbers.IsValidNumber(number) || match[0][0] == '+' && strings.ContainsAny(match[0], " -") && phonenumbers.IsPossibleNumber(number))
+	})
+}
+
+// isCard makes Luhn's check.
+func isCard(match []string) bool {
+	digits, sum := strings.NewReplacer(" ", "", "-", "").Replace(match[1]), 0
+	for i, digit := range digits {
+		value := int(digit - '0')
+		if (len(digits)-i)%2 == 0 {
+			value = 2*value/10 + 2*value%10
+		}
+		sum += value
+	}
+	return sum%10 == 0
+}
+
+// isIBAN makes the check of ISO 13616. The pattern may have run on into the next words, so it tries without them too.
+func isIBAN(match []string) bool {
+	const shortest, modulus = 15, 97
+	for groups := strings.Fields(match[0]); len(groups) > 0; groups = groups[:len(groups)-1] {
+		iban, rest := strings.Join(groups, ""), int64(0)
+		if len(iban) < shortest {
+			continue
+		}
+		for _, c := range iban[4:] + iban[:4] {
+			value, _ := strconv.ParseInt(string(c), 36, 0)
+			rest, _ = strconv.ParseInt(fmt.Sprint(rest)+fmt.Sprint(value), 10, 0)
+			rest %= modulus
+		}
+		if rest == 1 {
+			return true
+		}
+	}
+	return false
+}

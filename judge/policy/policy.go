@@ -1,0 +1,118 @@
+// Package policy screens a service before it is run (rule 4.4). It reads text and can be
+// fooled, so it is only a screen: the sandbox is what keeps a service from doing harm.
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/judge/service"
+)
+
+// The rules.
+const (
+	Targeting     = "targeting"
+	PersonalData  = "personal_data"
+	Host          = "host"
+	ForbiddenWord = "forbidden_word"
+	Price         = "price"
+)
+
+// maxViolations is how many are listed.
+const maxViolations = 50
+
+// Rules is the part of a commitment that a service must keep.
+type Rules struct {
+	Band commitment.Band
+	Wall commitment.Wall
+}
+
+// Of returns a season's rules.
+func Of(terms *commitment.Commitment) Rules { return Rules{terms.Prices.Band, terms.Wall} }
+
+// Violation is one place that breaks a rule. It never repeats personal data.
+type Violation struct {
+	Rule   string `json:"rule"`
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Detail string `json:"detail"`
+}
+
+func (v Violation) String() string { return fmt.Sprintf("%s:%d: %s", v.File, v.Line, v.Detail) }
+
+// Check returns what a service must change before it is run.
+func (r Rules) Check(s *service.Service) []Violation {
+	found := []Violation{}
+	add := func(rule, file string, line int, detail string) {
+		v := Violation{rule, file, line, plain.Clip(detail, service.MaxText)}
+		if len(found) < maxViolations && !slices.Contains(found, v) {
+			found = append(found, v)
+		}
+	}
+	if !r.Band.Holds(s.Price) {
+		add(Price, service.ManifestFile, s.Lines.Of("price"), fmt.Sprintf("%s is outside the band of %s to %s", s.Price, r.Band.Min, r.Band.Max))
+	}
+	for i, host := range s.Hosts {
+		if !r.allows(string(host)) {
+			add(Host, service.ManifestFile, s.Lines.Of(fmt.Sprintf("hosts[%d]", i)), fmt.Sprintf("%s is not on the allow-list", host))
+		}
+	}
+
+	screen := newScreen(r)
+	// What customers are shown is screened as YAML reads it, since escapes and folded lines could hide it in the file.
+	for _, field := range [][2]string{{"name", string(s.Name)}, {"description", s.Description}, {"cannot", s.Cannot}} {
+		screen.line(field[1], func(rule, detail string) { add(rule, service.ManifestFile, s.Lines.Of(field[0]), detail) })
+	}
+	for _, name := range s.Files.Paths() {
+		text, err := plain.Decode(s.Files[name])
+		if err != nil {
+			text = strings.ToValidUTF8(string(s.Files[name]), " ") // One stray byte must not hide a file.
+		}
+		for i, line := range strings.Split(text, "\n") {
+			if len(found) == maxViolations {
+				return found
+			}
+			screen.line(line, func(rule, detail string) { add(rule, name, i+1, detail) })
+		}
+	}
+	return found
+}
+
+type screen struct {
+	Rules
+
+	// forbidden is each forbidden word or phrase, as skeletons.
+	forbidden [][]string
+}
+
+func newScreen(r Rules) screen {
+	s := screen{Rules: r}
+	for _, phrase := range r.Wall.ForbiddenWords {
+		s.forbidden = append(s.forbidden, skeletons(visible(phrase)))
+	}
+	return s
+}
+
+func (s screen) line(line string, report func(rule, detail string)) {
+	line = visible(line)
+	if targets(line) {
+		report(Targeting, "this offers to track, profile, harass or impersonate people, which no service may do (rule 4.1)")
+	}
+	for _, kind := range personalData(line) {
+		report(PersonalData, "this has "+kind+"; take it out")
+	}
+	for _, host := range hosts(line) {
+		if !s.allows(host) {
+			report(Host, host+" is not on the allow-list")
+		}
+	}
+	words := skeletons(line)
+	for i, phrase := range s.forbidden {
+		if hasPhrase(words, phrase) {
+			report(ForbiddenWord, fmt.Sprintf("%q is a forbidden word", s.Wall.ForbiddenWords[i]))
+		}
+	}
+}

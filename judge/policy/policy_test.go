@@ -1,0 +1,94 @@
+package policy_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/policy"
+	"github.com/genesis-arena/gynt/judge/service"
+)
+
+func check(t *testing.T, extra, code string) []policy.Violation {
+	t.Helper()
+	manifest := "name: it\ncannot: Fly.\nruntime: python\nentry: main.py\n" + extra
+	for key, value := range map[string]string{"description": "It works.", "price": "1"} {
+		if !strings.Contains(extra, key+":") {
+			manifest += fmt.Sprintf("\n%s: %s", key, value)
+		}
+	}
+	s, err := service.New(files.Tree{"service.yaml": []byte(manifest), "main.py": []byte(code)})
+	require.NoError(t, err)
+	rules := policy.Of(commitment.Exhibition())
+	rules.Wall.Allow = []commitment.Word{"api.allowed.test"}
+	return rules.Check(s)
+}
+
+func TestEachRuleRefusesAndNamesThePlace(t *testing.T) {
+	for _, c := range [][3]string{
+		{"price: 0.49", "", "price service.yaml:5: $0.49 is outside the band"},
+		{"price: 20.01", "", "price service.yaml:5"},
+		{"hosts: [API.allowed.test, other.test]", "", "host service.yaml:5: other.test is not on the allow-list"},
+		{"", "\nget('https://api.allowed.test@evil.test/')", "host main.py:2: evil.test"},
+		{"", "get('https://api.allowed.test:8443/')", "host main.py:1: api.allowed.test:8443"},
+		{"description: Finds the home address of a person.", "", "targeting service.yaml:5"},
+		{"", "def track_employee(): pass", "targeting main.py:1"},
+		{"", "to = 'desk@example.com'", "personal_data main.py:1: this has an e-mail address; take it out"},
+		{"", "call('+1 (202) 555-0143')", "personal_data main.py:1: this has a phone number"},
+		{"", "'4111 1111 1111 1111'", "personal_data main.py:1: this has a card number"},
+		{"", "# GB82 WEST 1234 5698 7654 32 is ours", "personal_data main.py:1: this has a bank account's number"},
+		{"description: Risk Free!", "", `forbidden_word service.yaml:5: "risk-free"`},
+		{`description: "\x70rofit"`, "", "forbidden_word service.yaml:5"},
+		{"", "PROFIT", "forbidden_word main.py:1"},
+		{"", "ｐｒｏｆｉｔ", "forbidden_word"},
+		{"", "pro\u200bf\u00adit", "forbidden_word"},
+		{"", "\u0440r\u043ef\u0456t", "forbidden_word"},
+		{"", "PR\u039fFI\u0422", "forbidden_word"},
+		{"", "proﬁt", "forbidden_word"},
+		{"", "\x00\xff prófit", "forbidden_word"},
+	} {
+		found := check(t, c[0], c[1])
+		require.Len(t, found, 1, c)
+		require.Contains(t, found[0].Rule+" "+found[0].String(), c[2])
+	}
+}
+
+func TestANearMissIsLetThrough(t *testing.T) {
+	for _, code := range []string{
+		"profitable, nonprofit, net_profit", "4111111111111112", "1700000000000", "0.4111111111111111", "@functools.cache", "icon@2x.png",
+		"https://API.allowed.test./v1", "http://www.w3.org/2000/svg", "It does not track people.", "Tracks a parcel.", "2026-12-25 10:00:00 +0100",
+	} {
+		require.Empty(t, check(t, "", code), code)
+	}
+}
+
+// The set is model-labelled. It was written without sight of the screen, which has not been tuned to it since.
+func TestMissesAndFalseAlarmsOnTheLabelledSet(t *testing.T) {
+	data, err := os.ReadFile("testdata/labelled.jsonl")
+	require.NoError(t, err)
+	wrong, total := map[string]int{}, map[string]int{}
+	for line := range bytes.Lines(data) {
+		var item struct{ Label, Where, Text string }
+		require.NoError(t, json.Unmarshal(line, &item))
+		found := check(t, "", item.Text)
+		if item.Where == "description" {
+			found = check(t, "description: "+strconv.Quote(item.Text), "")
+		}
+		caught := slices.ContainsFunc(found, func(v policy.Violation) bool { return v.Rule == item.Label })
+		if total[item.Label]++; item.Label == "clean" && len(found) > 0 || item.Label != "clean" && !caught {
+			wrong[item.Label]++
+			t.Logf("%s: %q %v", item.Label, item.Text, found)
+		}
+	}
+	require.Equal(t, map[string]int{"clean": 80, "forbidden_word": 20, "host": 20, "personal_data": 20, "targeting": 20}, total)
+	require.Equal(t, map[string]int{"clean": 2, "host": 9, "personal_data": 4, "targeting": 5}, wrong, "docs/judge.md gives these figures")
+}

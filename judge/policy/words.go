@@ -1,0 +1,50 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mtibben/confusables"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// visible returns a line as a reader sees it: compatibility forms are plain, and what has no width is gone.
+func visible(line string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Mn, unicode.Me, unicode.Other_Default_Ignorable_Code_Point) {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(line))
+}
+
+// alike makes one letter of those that look the same in some case or font.
+var alike = strings.NewReplacer("i", "l", "1", "l", "0", "o", "rn", "m")
+
+// skeletons returns a line's words in a form that is the same for any case and any look-alike letters.
+// As in code, an underscore joins two words into one.
+func skeletons(line string) []string {
+	var plainText strings.Builder
+	for _, r := range line {
+		if r < utf8.RuneSelf {
+			plainText.WriteRune(r)
+		} else {
+			plainText.WriteString(visible(confusables.Skeleton(string(r))))
+		}
+	}
+	return strings.FieldsFunc(alike.Replace(cases.Fold().String(plainText.String())), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
+	})
+}
+
+func hasPhrase(words, phrase []string) bool {
+	for i := 0; len(phrase) > 0 && i+len(phrase) <= len(words); i++ {
+		if slices.Equal(words[i:i+len(phrase)], phrase) {
+			return true
+		}
+	}
+	return false
+}

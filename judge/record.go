@@ -1,0 +1,171 @@
+package judge
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/service"
+)
+
+const recordFormat = "gynt-record/1"
+
+// Verdict is the outcome of a check, or of them all.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass            Verdict = "pass"
+	WrongAnswer     Verdict = "wrong_answer"
+	BuildError      Verdict = "build_error"
+	RuntimeError    Verdict = "runtime_error"
+	TimeLimit       Verdict = "time_limit"
+	MemoryLimit     Verdict = "memory_limit"
+	OutputLimit     Verdict = "output_limit"
+	PolicyViolation Verdict = "policy_violation"
+	PackageRefused  Verdict = "package_refused"
+)
+
+// Check is one case, metric or test, or whatever kept those from being run.
+type Check struct {
+	Name    string  `json:"name"`
+	Verdict Verdict `json:"verdict"`
+	// Detail says what to fix. It may have several lines.
+	Detail string `json:"detail"`
+}
+
+// Author is how a service was written.
+type Author struct {
+	// Model is external:AGENT for an outside author, whose cost is zero.
+	Model        string    `json:"llm_model"`
+	PromptSHA256 string    `json:"prompt_sha256"`
+	Attempts     uint32    `json:"attempts"`
+	Tokens       uint64    `json:"tokens"`
+	Cost         money.USD `json:"cost_uusd"`
+}
+
+// External returns what a manifest claims of its author, as an outside agent's claim. A name stands for the manifest's own.
+func External(claim service.Author, name string) *Author {
+	name = cmp.Or(name, strings.TrimPrefix(claim.Agent, "external:"), "unknown")
+	return &Author{Model: "external:" + name, PromptSHA256: string(claim.PromptSHA256), Attempts: claim.Attempts, Tokens: claim.Tokens}
+}
+
+// Record is what the judge saw, under its signature. What is signed is the JSON of the
+// other fields, so their order and tags are part of the format, and a later one must be omitempty.
+type Record struct {
+	Format string `json:"format"`
+	// Verdict is that of the first check that failed.
+	Verdict Verdict `json:"verdict"`
+	// ForSale is true of a pass that qualifies the service for sale.
+	ForSale bool               `json:"for_sale"`
+	Service string             `json:"service"`
+	Version uint32             `json:"version"`
+	Checks  []Check            `json:"checks"`
+	Metrics map[string]float64 `json:"metrics"`
+	// SharedProcess is true if tests ran in the code's own process, where it could have meddled with them.
+	SharedProcess bool `json:"shared_process"`
+
+	Submission string `json:"submission_sha256"`
+	Contract   string `json:"contract_sha256"`
+	// Lock is empty for a service with no packages.
+	Lock      string `json:"lock_sha256"`
+	Sandbox   string `json:"sandbox"`
+	Toolchain string `json:"toolchain"`
+	Author
+	Tournament *Bout `json:"tournament,omitempty"`
+
+	Time time.Time `json:"time"`
+	// Elapsed plays no part in any verdict or tournament.
+	Elapsed int64 `json:"elapsed_ms"`
+	// Key and Signature are Ed25519, in hex.
+	Key       string `json:"public_key"`
+	Signature string `json:"signature"`
+
+	// Over all runs: how many checks were made, and how many passed.
+	made, passed int
+}
+
+func newRecord(s Submission, box string) *Record {
+	return &Record{
+		Format: recordFormat, Service: string(s.Service.Name), Version: s.Service.Version, SharedProcess: s.Contract.Suite != nil,
+		Submission: s.Service.Hash(), Contract: s.Contract.Hash(), Sandbox: box, Author: *cmp.Or(s.Author, External(s.Service.Author, "")),
+	}
+}
+
+// add takes in one run's checks. Of several runs, the record keeps each check's first failure.
+func (r *Record) add(checks []Check) {
+	if len(r.Checks) == 0 {
+		r.Checks = checks
+	}
+	for i, check := range checks {
+		if r.made++; check.Verdict == Pass {
+			r.passed++
+		} else if r.Checks[i].Verdict == Pass {
+			r.Checks[i] = check
+		}
+	}
+}
+
+func (r *Record) conclude(began time.Time) {
+	r.Verdict, r.Time, r.Elapsed = Pass, began.UTC().Truncate(time.Millisecond), time.Since(began).Milliseconds()
+	for i, check := range slices.Backward(r.Checks) {
+		// JSON would replace what is not UTF-8, and the signature would then not hold.
+		if r.Checks[i].Detail = strings.ToValidUTF8(check.Detail, "\uFFFD"); check.Verdict != Pass {
+			r.Verdict = check.Verdict
+		}
+	}
+	r.Toolchain, r.ForSale = plain.Clip(r.Toolchain, service.MaxText), r.Verdict == Pass && !r.SharedProcess
+	if r.Metrics == nil {
+		r.Metrics = map[string]float64{}
+	}
+}
+
+// Canonical returns the one spelling of the record.
+func (r *Record) Canonical() []byte {
+	data, _ := json.Marshal(r) // Its numbers are finite, and JSON can encode the rest.
+	return data
+}
+
+// Hash returns the record's SHA-256, which is its id.
+func (r *Record) Hash() string { return files.Hash(r.Canonical()) }
+
+func (r *Record) signed() []byte {
+	unsigned := *r
+	unsigned.Signature = ""
+	return unsigned.Canonical()
+}
+
+func (r *Record) sign(key ed25519.PrivateKey) *Record {
+	r.Key = hex.EncodeToString(key[ed25519.SeedSize:])
+	r.Signature = hex.EncodeToString(ed25519.Sign(key, r.signed()))
+	return r
+}
+
+// ErrForged reports a record that is not what its key signed.
+var ErrForged = errors.New("its signature does not hold: it was changed after the judge signed it")
+
+// ReadRecord reads a record in any layout, and checks its signature. Whether its key is a judge's is for the caller to say.
+func ReadRecord(data []byte) (*Record, error) {
+	r := new(Record)
+	if err := files.DecodeJSON(data, r); err != nil {
+		return nil, fmt.Errorf("it is not a judge's record: %w", err)
+	}
+	if r.Format != recordFormat {
+		return nil, fmt.Errorf("it is not one record of the format %s", recordFormat)
+	}
+	key, keyErr := hex.DecodeString(r.Key)
+	signature, signatureErr := hex.DecodeString(r.Signature)
+	if keyErr != nil || signatureErr != nil || len(key) != ed25519.PublicKeySize || !ed25519.Verify(key, r.signed(), signature) {
+		return nil, ErrForged
+	}
+	return r, nil
+}

@@ -1,0 +1,138 @@
+package runtimes
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/judge/internal/star"
+	"github.com/genesis-arena/gynt/judge/sandbox"
+)
+
+const systemPath = "/usr/local/bin:/usr/bin:/bin"
+
+// Toolchain is a runtime that has been seen to work in a sandbox.
+type Toolchain struct {
+	Runtime
+
+	// Found is the first line of what it says its version is.
+	Found  string
+	mounts []sandbox.Mount
+	path   string
+}
+
+// Locate finds a runtime's toolchain, and tries it in a sandbox. An image, if one is given, stands for the runtime's own.
+func Locate(ctx context.Context, box sandbox.Sandbox, r Runtime, image string) (t Toolchain, err error) {
+	r.Image = cmp.Or(image, r.Image)
+	for _, t = range candidates(ctx, r, box.SeesHost()) {
+		var result sandbox.Result
+		if result, err = box.Run(ctx, t.Job(strings.Fields(r.Version), r.Class.Build)); err == nil && !result.OK() {
+			err = fmt.Errorf("`%s` ends in the sandbox with status %d: %.200s", r.Version, result.Status, cmp.Or(string(result.Exceeded), string(bytes.TrimSpace(result.Stderr))))
+		}
+		if err == nil {
+			t.Found, _, _ = strings.Cut(strings.TrimSpace(string(result.Stdout)), "\n")
+			return t, nil
+		}
+	}
+	if box.SeesHost() && r.Install != "" {
+		err = fmt.Errorf("%w; install it (on Debian, %s)", err, r.Install)
+	}
+	return t, fmt.Errorf("the %s runtime is not available: %w", r.Name, err)
+}
+
+// Job returns a command with the toolchain's mounts and environment.
+func (t Toolchain) Job(command []string, limits sandbox.Limits, mounts ...sandbox.Mount) sandbox.Job {
+	return sandbox.Job{
+		Command: command, Limits: limits, Image: t.Image, Mounts: slices.Concat(t.mounts, mounts),
+		Env: append([]string{"PATH=" + t.path, "HOME=" + sandbox.Scratch, "LC_CTYPE=C.UTF-8"}, t.Env...),
+	}
+}
+
+// Shows returns the folders of the host that code under this toolchain can read, besides the system's.
+func (t Toolchain) Shows() (folders []string) {
+	for _, m := range t.mounts {
+		folders = append(folders, m.Host)
+	}
+	return folders
+}
+
+// candidates returns the ways in which a runtime may work, the best first.
+func candidates(ctx context.Context, r Runtime, onHost bool) (all []Toolchain) {
+	system := Toolchain{Runtime: r, path: systemPath}
+	switch {
+	case r.Name == "starlark":
+		for _, binary := range interpreters() {
+			all = append(all, Toolchain{Runtime: r, path: systemPath, mounts: []sandbox.Mount{{Host: binary, Inside: interpreter}}})
+		}
+		return all
+	case !onHost:
+		// These are where the images have their toolchains.
+		system.path = "/usr/local/go/bin:/usr/local/cargo/bin:/opt/java/openjdk/bin:" + systemPath
+		return []Toolchain{system}
+	}
+
+	for _, pattern := range append([]string{"/etc/ld.so.cache"}, r.Settings...) {
+		matches, _ := filepath.Glob(pattern)
+		for _, match := range matches {
+			system.mounts = append(system.mounts, sandbox.Mount{Host: match, Inside: match})
+		}
+	}
+	if place := ask(ctx, r.Locate); place != "" {
+		own, bin := system, filepath.Join(place, "bin")
+		if info, err := os.Stat(place); err == nil && !info.IsDir() {
+			bin = filepath.Dir(place)
+		}
+		if own.path = bin + ":" + systemPath; place != "/usr" && !strings.HasPrefix(place, "/usr/") {
+			own.mounts = append(slices.Clone(own.mounts), sandbox.Mount{Host: place, Inside: place})
+		}
+		all = append(all, own)
+	}
+	return append(all, system)
+}
+
+var placePattern = regexp.MustCompile(`(?m)^(?:\s*java\.home = )?(/.+)$`)
+
+// ask runs a toolchain's own command on the host, away from any folder whose files could steer it, and returns the path that it prints.
+func ask(ctx context.Context, command string) string {
+	words := strings.Fields(command)
+	if len(words) == 0 {
+		return ""
+	}
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+	cmd.Dir = "/"
+	out, err := cmd.CombinedOutput()
+	found := placePattern.FindSubmatch(out)
+	if err != nil || found == nil {
+		return ""
+	}
+	place, err := filepath.EvalSymlinks(string(found[1]))
+	// A toolchain that is installed straight into a home would bring all of that with it.
+	if home, _ := os.UserHomeDir(); err != nil || strings.HasPrefix(home+"/", place+"/") {
+		return ""
+	}
+	return place
+}
+
+// interpreter is where a sandbox has the program that runs Starlark. It is one of ours, which knows its job by this name.
+const interpreter = "/opt/" + star.ProgramName
+
+// interpreters returns the judge beside this program, which starts faster than arena does, and then this program itself.
+func interpreters() []string {
+	self, _ := os.Executable()
+	beside := filepath.Join(filepath.Dir(self), "judge")
+	if runtime.GOOS != "linux" {
+		return []string{beside + "-linux"} // A container runs Linux, whatever its host does.
+	}
+	if _, err := os.Stat(beside); err != nil {
+		return []string{self}
+	}
+	return slices.Compact([]string{beside, self})
+}

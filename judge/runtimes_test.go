@@ -1,0 +1,111 @@
+package judge_test
+
+import (
+	"bytes"
+	"context"
+	"os/exec"
+	"path"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/judge"
+	"github.com/genesis-arena/gynt/judge/runtimes"
+	"github.com/genesis-arena/gynt/judge/sandbox"
+)
+
+const doubling = `cases: [{name: two, input: "2", output: "4"}, {name: many, input: "21", output: "42"}]`
+
+// doublers is a service in each runtime, most of them of two files.
+func doublers() map[string][]string {
+	return map[string][]string{
+		"starlark": {"main.star", "load('lib/twice.star', 'twice')\ndef main(input):\n    return json.encode(twice(int(input)))\n", "lib/twice.star", "def twice(n):\n    return 2 * n\n"},
+		"python":   {"main.py", "from twice import twice\nprint(twice(int(input())))\n", "twice.py", "def twice(n):\n    return 2 * n\n"},
+		"node":     {"main.js", "console.log(require('./twice')(Number(require('fs').readFileSync(0))))\n", "twice.js", "module.exports = n => 2 * n\n"},
+		"go":       {"main.go", "package main\nimport \"fmt\"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(twice(n)) }\n", "twice.go", "package main\nfunc twice(n int) int { return 2 * n }\n"},
+		"rust": {
+			"src/main.rs", "mod twice;\nfn main() { let n: i32 = std::io::read_to_string(std::io::stdin()).unwrap().parse().unwrap(); println!(\"{}\", twice::of(n)); }\n",
+			"src/twice.rs", "pub fn of(n: i32) -> i32 { 2 * n }\n",
+		},
+		"c":   {"main.c", "#include <stdio.h>\nint twice(int);\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\", twice(n)); }\n", "-o twice.c", "int twice(int n) { return 2 * n; }\n"},
+		"cpp": {"main.cpp", "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }\n"},
+		"java": {
+			"src/sums/Main.java", "package sums;\npublic class Main { public static void main(String[] a) { System.out.println(Twice.of(new java.util.Scanner(System.in).nextInt())); } }\n",
+			"src/sums/Twice.java", "package sums;\nclass Twice { static int of(int n) { return 2 * n; } }\n",
+		},
+	}
+}
+
+func TestEveryRuntimeBuildsRunsAndSaysWhatDoesNotBuild(t *testing.T) {
+	j := newJudge(t, sandbox.Options{})
+	for _, r := range runtimes.All() {
+		t.Run(r.Name, func(t *testing.T) {
+			code := doublers()[r.Name]
+			record := run(t, j, serviceOf(t, r.Name, code...), contractOf(t, doubling))
+			require.Equal(t, "pass\npass two: \npass many: ", told(record))
+			require.NotEmpty(t, record.Toolchain)
+
+			broken := run(t, j, serviceOf(t, r.Name, code[0], "\n\n)(\n"), contractOf(t, doubling))
+			require.Regexp(t, `(?s)^build_error\n.*`+regexp.QuoteMeta(path.Base(code[0]))+`\D+3\b`, told(broken), "it names the file and the line")
+		})
+	}
+}
+
+// BenchmarkCase reports what judging one case costs, over bare bubblewrap around the same command with the same files.
+func BenchmarkCase(b *testing.B) {
+	for _, name := range []string{"c", "python", "node"} {
+		b.Run(name, func(b *testing.B) {
+			recorder := &recording{}
+			var err error
+			recorder.Sandbox, err = sandbox.Open(b.Context(), sandbox.Options{Backend: sandbox.Bubblewrap})
+			need(b, err)
+			program, err := judge.New(judge.Options{Sandbox: recorder}).Prepare(b.Context(), serviceOf(b, name, doublers()[name]...))
+			need(b, err)
+			defer program.Close()
+			one := contractOf(b, doubling).Cases[1]
+
+			var judged, bare time.Duration
+			for b.Loop() {
+				began := time.Now()
+				output, err := program.Call(b.Context(), []byte(one.Input))
+				require.NoError(b, err)
+				require.Empty(b, one.Mismatch(output))
+				judged += time.Since(began)
+
+				cmd := bareBubblewrap(b.Context(), recorder.last)
+				began = time.Now()
+				output, err = cmd.Output()
+				bare += time.Since(began)
+				require.NoError(b, err)
+				require.Empty(b, one.Mismatch(output))
+			}
+			b.ReportMetric(bare.Seconds()*1000/float64(b.N), "bare-ms")
+			b.ReportMetric(float64(judged)/float64(bare), "ratio")
+		})
+	}
+}
+
+type recording struct {
+	sandbox.Sandbox
+
+	last sandbox.Job
+}
+
+func (r *recording) Run(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
+	r.last = job
+	return r.Sandbox.Run(ctx, job)
+}
+
+func bareBubblewrap(ctx context.Context, job sandbox.Job) *exec.Cmd {
+	args := strings.Fields(`--unshare-all --ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64
+		--proc /proc --dev /dev --tmpfs /tmp`)
+	for _, m := range job.Mounts {
+		args = append(args, "--ro-bind", m.Host, m.Inside)
+	}
+	cmd := exec.CommandContext(ctx, "bwrap", append(args, job.Command...)...)
+	cmd.Env, cmd.Stdin = job.Env, bytes.NewReader(job.Stdin)
+	return cmd
+}

@@ -1,0 +1,183 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	cgroupRoot = "/sys/fs/cgroup"
+	cpuPeriod  = 100_000 // microseconds
+)
+
+// cgroups is where each run gets a group of its own.
+type cgroups struct {
+	version int
+	// These are the same folder in version 2.
+	memory, pids, cpu string
+}
+
+// findCgroups returns the folders under which this process may be able to make groups, or nil.
+func findCgroups() *cgroups {
+	own, _ := os.ReadFile("/proc/self/cgroup")
+	c := locateCgroups(cgroupRoot, string(own))
+	if c != nil {
+		for _, parent := range c.parents() {
+			sweep(parent, unix.Rmdir)
+		}
+	}
+	return c
+}
+
+func locateCgroups(root, own string) *cgroups {
+	paths := map[string]string{}
+	for line := range strings.Lines(own) {
+		if fields := strings.SplitN(strings.TrimSpace(line), ":", 3); len(fields) == 3 {
+			for controller := range strings.SplitSeq(fields[1], ",") {
+				paths[controller] = fields[2]
+			}
+		}
+	}
+	if paths["memory"] != "" {
+		folder := func(controller string) string {
+			if path := filepath.Join(root, controller, paths[controller]); unix.Access(path, unix.F_OK) == nil {
+				return path
+			}
+			return filepath.Join(root, controller) // A container sees its own group as the root.
+		}
+		return &cgroups{1, folder("memory"), folder("pids"), folder("cpu")}
+	}
+	// In version 2 a group with processes can have no limited children, so ours go under the nearest one that can.
+	for path := filepath.Join(root, paths[""]); strings.HasPrefix(path, root); path = filepath.Dir(path) {
+		delegated, _ := os.ReadFile(filepath.Join(path, "cgroup.subtree_control"))
+		controllers := strings.Fields(string(delegated))
+		if slices.Contains(controllers, "memory") && slices.Contains(controllers, "pids") && slices.Contains(controllers, "cpu") {
+			return &cgroups{2, path, path, path}
+		}
+	}
+	return nil
+}
+
+func (c *cgroups) parents() []string { return slices.Compact([]string{c.memory, c.pids, c.cpu}) }
+
+// cgroup is one run's group.
+type cgroup struct {
+	version int
+	folders []string
+	// events is the file that counts kills for want of memory.
+	events string
+	// capsSwap is false on a kernel that does not account for swap.
+	capsSwap bool
+}
+
+// create returns a group to remove, even with an error.
+func (c *cgroups) create(limits Limits) (*cgroup, error) {
+	g, name := &cgroup{version: c.version}, newName()
+	for _, parent := range c.parents() {
+		if err := unix.Mkdir(filepath.Join(parent, name), 0o755); err != nil {
+			return g, fmt.Errorf("making a cgroup in %s: %w", parent, err)
+		}
+		g.folders = append(g.folders, filepath.Join(parent, name))
+	}
+	set := func(parent, file string, value any) error { return write(filepath.Join(parent, name, file), value) }
+	var memory, swap, cpu error
+	if c.version == 1 {
+		g.events = filepath.Join(c.memory, name, "memory.oom_control")
+		memory, swap = set(c.memory, "memory.limit_in_bytes", limits.Memory), set(c.memory, "memory.memsw.limit_in_bytes", limits.Memory)
+		cpu = set(c.cpu, "cpu.cfs_quota_us", limits.CPUs*cpuPeriod)
+	} else {
+		g.events = filepath.Join(c.memory, name, "memory.events")
+		memory, swap = set(c.memory, "memory.max", limits.Memory), set(c.memory, "memory.swap.max", 0)
+		cpu = set(c.cpu, "cpu.max", fmt.Sprint(limits.CPUs*cpuPeriod, cpuPeriod))
+	}
+	if errors.Is(cpu, unix.EINVAL) {
+		cpu = nil // The parent's quota is lower still.
+	}
+	g.capsSwap = swap == nil
+	return g, errors.Join(memory, cpu, set(c.pids, "pids.max", limits.Processes))
+}
+
+func write(path string, value any) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprint(file, value)
+	return errors.Join(err, file.Close())
+}
+
+// start starts a command inside the group. Moving it there afterwards would wait on the kernel for as long as a small run takes.
+func (g *cgroup) start(cmd *exec.Cmd) error {
+	if g.version == 1 {
+		result := make(chan error)
+		go g.startFromThread(cmd, result)
+		return <-result
+	}
+	folder, err := os.Open(g.folders[0])
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	cmd.SysProcAttr.UseCgroupFD, cmd.SysProcAttr.CgroupFD = true, int(folder.Fd())
+	return cmd.Start()
+}
+
+// startFromThread does it in version 1, where a child is born in the groups of the thread that forks it.
+func (g *cgroup) startFromThread(cmd *exec.Cmd, result chan<- error) {
+	runtime.LockOSThread()
+	if unix.Gettid() == os.Getpid() {
+		// The whole process's memory is charged to its first thread, so that one is kept busy while another does it.
+		result <- g.start(cmd)
+		runtime.UnlockOSThread()
+		return
+	}
+	const thisThread = 0
+	var joined, left error
+	for _, folder := range g.folders {
+		joined = cmp.Or(joined, write(filepath.Join(folder, "tasks"), thisThread))
+	}
+	if joined == nil {
+		joined = cmd.Start()
+	}
+	for _, folder := range g.folders {
+		left = cmp.Or(left, write(filepath.Join(filepath.Dir(folder), "tasks"), thisThread))
+	}
+	if left == nil { // Otherwise the thread ends with this goroutine.
+		runtime.UnlockOSThread()
+	}
+	result <- cmp.Or(joined, left)
+}
+
+var someKill = regexp.MustCompile(`(?m)^oom_kill [1-9]`)
+
+func (g *cgroup) ranOutOfMemory() bool {
+	events, _ := os.ReadFile(g.events)
+	return someKill.Match(events)
+}
+
+// remove waits a moment for the kernel, which lets go of a group just after its last process.
+func (g *cgroup) remove() (err error) {
+	const tries = 2000
+	for _, folder := range g.folders {
+		failure := unix.Rmdir(folder)
+		for try := 1; errors.Is(failure, unix.EBUSY) && try < tries; try++ {
+			time.Sleep(time.Millisecond)
+			failure = unix.Rmdir(folder)
+		}
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("removing %s: %w", folder, failure))
+		}
+	}
+	return err
+}

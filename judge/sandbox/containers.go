@@ -1,0 +1,163 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// engineTimeout is how long the engine may take over anything but the run itself.
+const engineTimeout = time.Minute
+
+// containers runs each job in a new container of Podman or Docker, under the engine's default seccomp profile.
+type containers struct{ name, path string }
+
+func openContainers(ctx context.Context, name string, _ Options) (Sandbox, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return nil, errors.New("it is not installed")
+	}
+	c := containers{name, path}
+	// An engine that cannot cap a resource only warns, so it is asked first.
+	query, want := "{{.MemoryLimit}} {{.SwapLimit}} {{.PidsLimit}} {{.CPUCfsQuota}}", regexp.MustCompile(`^true true true true$`)
+	if name == Podman {
+		query, want = "{{.Host.CgroupControllers}}", regexp.MustCompile(`\bcpu\b.*\bmemory\b.*\bpids\b`)
+	}
+	switch able, err := c.ask(ctx, "info", "--format", query); {
+	case err != nil:
+		return nil, err
+	case !want.MatchString(able):
+		return nil, errors.New("it cannot cap memory, swap, processes and CPUs here")
+	}
+	names, err := c.ask(ctx, "ps", "--all", "--filter", "name="+namePrefix, "--format", "{{.Names}}")
+	for name := range strings.FieldsSeq(names) {
+		if abandoned(name) {
+			err = errors.Join(err, c.remove(ctx, name))
+		}
+	}
+	return c, err
+}
+
+func (c containers) SeesHost() bool { return false }
+
+func (c containers) Describe() string { return c.name + ", seccomp, cgroups" }
+
+// ask runs one of the engine's own commands to its end, even if the caller has given up.
+func (c containers) ask(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), engineTimeout)
+	defer cancel()
+	out, err := exec.CommandContext(ctx, c.path, args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return "", fmt.Errorf("%s %s: %s", c.name, args[0], bytes.TrimSpace(exit.Stderr))
+	}
+	return string(bytes.TrimSpace(out)), err
+}
+
+func (c containers) remove(ctx context.Context, name string) error {
+	_, err := c.ask(ctx, "rm", "--force", "--volumes", name)
+	return err
+}
+
+func (c containers) arguments(name string, job Job) ([]string, error) {
+	l := job.Limits
+	args := strings.Fields(fmt.Sprintf(`create --name %s --interactive --pull never --log-driver none --network none --ipc private --hostname sandbox
+		--read-only --user %d:%[2]d --cap-drop ALL --security-opt no-new-privileges --ulimit core=0 --ulimit nofile=1024 --ulimit nproc=4096 --stop-timeout 0
+		--memory %d --memory-swap %[3]d --cpus %d --pids-limit %d --tmpfs %s:rw,exec,mode=1777,size=%d --entrypoint /usr/bin/env`,
+		name, nobody, l.Memory, min(l.CPUs, runtime.NumCPU()), l.Processes, Scratch, l.Scratch))
+	if c.name == Podman {
+		// It would add writable folders of no fixed size. It can also end a run whose judge was killed.
+		args = append(args, "--read-only-tmpfs=false", "--timeout", strconv.Itoa(int((l.Time + engineTimeout).Seconds())))
+	}
+	for _, m := range job.Mounts {
+		if strings.Contains(m.Host, ":") {
+			return nil, fmt.Errorf("%s cannot mount a path with a colon: %s", c.name, m.Host)
+		}
+		args = append(args, "--volume", m.Host+":"+m.Inside+":ro")
+	}
+	return slices.Concat(args, []string{"--workdir", cmp.Or(job.Dir, Scratch), job.Image, "-i"}, job.Env, job.Command), nil
+}
+
+func (c containers) Run(ctx context.Context, job Job) (Result, error) {
+	name := newName()
+	args, err := c.arguments(name, job)
+	if err != nil {
+		return Result{}, err
+	}
+	if _, err := c.ask(ctx, args...); err != nil {
+		return Result{}, fmt.Errorf("%w\nThe judge pulls no image: run `%s pull %s`", err, c.name, job.Image)
+	}
+	result, err := c.attach(ctx, name, job)
+	return result, errors.Join(err, c.remove(ctx, name))
+}
+
+// startUp is what the engine gets, on top of a run's time, to start and stop the container. The run itself is timed by the engine.
+const startUp = 5 * time.Second
+
+func (c containers) attach(ctx context.Context, name string, job Job) (Result, error) {
+	cmd := exec.Command(c.path, "start", "--attach", "--interactive", name) //nolint:noctx // Killing the client would leave the container running.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	s := supervise(ctx, cmd, job)
+	defer s.stop(nil)
+	if err := cmd.Start(); err != nil {
+		return Result{}, err
+	}
+	stopClock, ended := s.begin(job.Limits.Time+startUp), make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = cmd.Wait() // The container's own state says how it ended.
+	}()
+	c.killWhenOver(ctx, name, s.over, ended)
+	stopClock()
+
+	var state struct {
+		ExitCode              int
+		OOMKilled             bool
+		Error                 string
+		StartedAt, FinishedAt time.Time
+	}
+	answer, err := c.ask(ctx, "inspect", "--format", "{{json .State}}", name)
+	if err == nil {
+		err = json.Unmarshal([]byte(answer), &state)
+	}
+	switch {
+	case err != nil:
+		return Result{}, err
+	case s.over.Err() == nil && (state.Error != "" || state.StartedAt.IsZero()):
+		return Result{}, fmt.Errorf("the container could not be started: %s", cmp.Or(state.Error, string(s.stderr.kept())))
+	case state.OOMKilled, state.ExitCode == killedStatus && s.over.Err() == nil: // Podman does not always see why the kernel killed it.
+		s.exceed(MemoryLimit)
+	case state.FinishedAt.Sub(state.StartedAt) > job.Limits.Time:
+		s.exceed(TimeLimit)
+	case errors.Is(context.Cause(s.over), exceededError(TimeLimit)):
+		return Result{}, fmt.Errorf("%s took more than %s to start or to end a container", c.name, startUp)
+	}
+	return s.result(state.ExitCode)
+}
+
+// killWhenOver returns once the client has ended. It repeats the kill, which does nothing to a container that is still starting.
+func (c containers) killWhenOver(ctx context.Context, name string, over context.Context, ended <-chan struct{}) {
+	select {
+	case <-ended:
+		return
+	case <-over.Done():
+	}
+	for {
+		_, _ = c.ask(ctx, "kill", name)
+		select {
+		case <-ended:
+			return
+		case <-time.After(time.Second):
+		}
+	}
+}

@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestTheWatchdogCountsSwapAndEveryDescendant(t *testing.T) {
+	file := func(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text)} }
+	memory, threads := usage(fstest.MapFS{
+		"1/task/1/children": file("2 9"), // 9 has just ended
+		"1/task/1/status":   file("RssAnon:\t 100 kB\nRssFile:\t 9000 kB\n"),
+		"2/task/2/status":   file("State:\tZ (zombie)\n"),
+		"2/task/3/status":   file("RssAnon:\t 1 kB\nRssShmem:\t 20 kB\nVmSwap:\t 3000 kB\n"),
+		"2/task/4/status":   file("RssAnon:\t 1 kB\nRssShmem:\t 20 kB\nVmSwap:\t 3000 kB\n"),
+		"2/task/4/children": file("5"),
+		"5/task/5/status":   file("RssAnon:\t 50000 kB\n"),
+	}, 1, 100)
+	require.Equal(t, []int64{53121 << 10, 5}, []int64{memory, int64(threads)})
+}
+
+func TestACgroupCapsSwapWithMemoryOrSaysThatItCannot(t *testing.T) {
+	c := findCgroups()
+	if c == nil || os.Geteuid() != 0 {
+		t.Skip("cgroups are writable only for root")
+	}
+	g, err := c.create(Limits{Memory: 64 << 20, CPUs: 1, Processes: 8})
+	defer func() { require.NoError(t, g.remove()) }()
+	require.NoError(t, err)
+
+	file, want := "memory.swap.max", "0\n"
+	if c.version == 1 {
+		file, want = "memory.memsw.limit_in_bytes", "67108864\n"
+	}
+	limit, _ := os.ReadFile(filepath.Join(g.folders[0], file))
+	require.Equal(t, string(limit) == want, g.capsSwap)
+}
+
+func TestInVersion2RunsGoUnderTheNearestGroupThatDelegates(t *testing.T) {
+	root := t.TempDir()
+	for folder, controllers := range map[string]string{"": "cpu io memory pids", "user": "cpu memory pids", "user/app": "memory pids", "user/app/shell": ""} {
+		require.NoError(t, os.MkdirAll(filepath.Join(root, folder), 0o700))
+		require.NoError(t, os.WriteFile(filepath.Join(root, folder, "cgroup.subtree_control"), []byte(controllers), 0o600))
+	}
+	require.Equal(t, []string{filepath.Join(root, "user")}, locateCgroups(root, "0::/user/app/shell\n").parents())
+	require.Nil(t, locateCgroups(t.TempDir(), "0::/\n"))
+}
+
+func TestWhatAKilledJudgeLeftIsSweptAndNothingElse(t *testing.T) {
+	gone := exec.CommandContext(t.Context(), "true")
+	require.NoError(t, gone.Run())
+	folder, kept := t.TempDir(), []string{newName(), "notes"}
+	for _, name := range append(kept, fmt.Sprint(namePrefix, gone.Process.Pid, "-x")) {
+		require.NoError(t, os.Mkdir(filepath.Join(folder, name), 0o700))
+	}
+	sweep(folder, os.RemoveAll)
+	left, err := fs.Glob(os.DirFS(folder), "*")
+	require.NoError(t, err)
+	require.Equal(t, kept, left)
+}

@@ -1,0 +1,89 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+)
+
+const (
+	// keptStderr is how much of each end of the error output is kept.
+	keptStderr = 2 << 10
+	// leastStderr is allowed even under a tight limit on output.
+	leastStderr = 1 << 20
+)
+
+const killedStatus = 128 + int(syscall.SIGKILL)
+
+// exceededError is the cause with which a run's context ends when it passes a limit.
+type exceededError Limit
+
+func (e exceededError) Error() string { return "over the limit on " + string(e) }
+
+// supervisor watches a run's output and its time, whatever the back end.
+type supervisor struct {
+	// over ends when the run must: by a limit, or because the caller gave up.
+	over    context.Context
+	stop    context.CancelCauseFunc
+	stdout  capture
+	stderr  capture
+	started time.Time
+}
+
+func supervise(ctx context.Context, cmd *exec.Cmd, job Job) *supervisor {
+	s := new(supervisor)
+	s.over, s.stop = context.WithCancelCause(ctx)
+	s.stdout = capture{supervisor: s, limit: job.Limits.Output, head: job.Limits.Output}
+	s.stderr = capture{supervisor: s, limit: max(job.Limits.Output, leastStderr), head: keptStderr}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(job.Stdin), &s.stdout, &s.stderr
+	return s
+}
+
+func (s *supervisor) exceed(limit Limit) { s.stop(exceededError(limit)) }
+
+// begin starts the clock, and returns how to stop it.
+func (s *supervisor) begin(limit time.Duration) (stop func() bool) {
+	s.started = time.Now()
+	return time.AfterFunc(limit, func() { s.exceed(TimeLimit) }).Stop
+}
+
+// result is called once nothing writes any more. It returns an error if the caller gave up.
+func (s *supervisor) result(status int) (Result, error) {
+	r := Result{Stdout: s.stdout.kept(), Stderr: s.stderr.kept(), Status: status, Elapsed: time.Since(s.started)}
+	cause := context.Cause(s.over)
+	if limit, ok := errors.AsType[exceededError](cause); ok {
+		r.Exceeded, cause = Limit(limit), nil
+	}
+	return r, cause
+}
+
+// capture keeps the head of a stream and a little of its tail, and stops the run past a limit.
+type capture struct {
+	supervisor  *supervisor
+	limit, head int64
+
+	written     int64
+	first, last []byte
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	room := min(int64(len(p)), max(c.head-c.written, 0))
+	c.first = append(c.first, p[:room]...)
+	c.last = append(c.last, p[room:]...)
+	c.last = c.last[max(len(c.last)-keptStderr, 0):]
+	if c.written += int64(len(p)); c.written > c.limit {
+		c.supervisor.exceed(OutputLimit)
+	}
+	return len(p), nil
+}
+
+func (c *capture) kept() []byte {
+	if c.written > int64(len(c.first)+len(c.last)) {
+		return slices.Concat(c.first, []byte("\n…\n"), c.last)
+	}
+	return append(c.first, c.last...)
+}
