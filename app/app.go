@@ -100,7 +100,7 @@ func (app *App) wireModules(enc Codecs) error {
 	app.charter = charter.NewKeeper(cdc, app.mount(chartertypes.ModuleName), app.accounts)
 	weather := obstacles.NewKeeper(cdc, app.mount(obstacletypes.ModuleName), app.charter)
 	wallets := wallet.NewKeeper(cdc, app.mount(wallettypes.ModuleName), app.charter)
-	app.agents = agents.NewKeeper(cdc, app.mount(agenttypes.ModuleName), app.charter, wallets)
+	app.agents = agents.NewKeeper(cdc, app.mount(agenttypes.ModuleName), app.charter, weather, wallets)
 	scores := score.NewKeeper(cdc, app.mount(scoretypes.ModuleName), app.charter, weather, wallets, app.agents)
 	app.season = season.NewKeeper(cdc, app.mount(seasontypes.ModuleName), app.charter, weather, wallets, app.agents, scores)
 

@@ -43,8 +43,8 @@ func newGenerator(t testutil.T, dice chance.Dice) *generator {
 
 // next returns a message and its signer, who now and then is the wrong one.
 func (g *generator) next(b books) (string, sdk.Msg) {
-	makers := []func(books) sdk.Msg{g.decide, g.pay, g.deliver, g.refund, g.tick, g.killSwitch, g.cosign, g.rare, g.retry, g.judge}
-	msg := makers[g.dice.Weighted([]int64{22, 20, 16, 6, 24, 5, 3, 3, 3, 3})](b)
+	makers := []func(books) sdk.Msg{g.decide, g.pay, g.deliver, g.refund, g.tick, g.killSwitch, g.cosign, g.rare, g.retry, g.judge, g.call}
+	msg := makers[g.dice.Weighted([]int64{22, 20, 16, 6, 24, 5, 3, 3, 3, 3, 6})](b)
 	g.sent = append(g.sent, msg)
 
 	// Every message's first field is its signer.
@@ -198,6 +198,18 @@ func (g *generator) judge(b books) sdk.Msg {
 		verdict.Judgement.Champion, verdict.Judgement.Outcome = listed, agenttypes.Outcome(g.dice.Between(1, 3))
 	}
 	return verdict
+}
+
+func (g *generator) call(b books) sdk.Msg {
+	tokens := func() uint32 { return uint32(g.dice.Below(agenttypes.MaxTokens)) }
+	if len(b.OpenCalls) == 0 || g.dice.Percent(30) {
+		return g.house.ModelCall(g.agentID(b), chance.Pick(g.dice, []string{"small", "small", "large"}), tokens(), tokens())
+	}
+	call := chance.Pick(g.dice, b.OpenCalls)
+	return &agenttypes.MsgSettle{
+		Runner: g.house.Address(chartertypes.Runner), Agent: call.Agent, Call: call.ID, Result: agenttypes.Result(max(g.dice.Between(-3, 6), 1)),
+		InputTokens: tokens() / 4, OutputTokens: tokens() / 4,
+	}
 }
 
 func (g *generator) retry(b books) sdk.Msg {

@@ -63,6 +63,7 @@ func TestNoSequenceOfMessagesBreaksARule(t *testing.T) {
 	for _, what := range []string{
 		"uncounted revenue", "a refund after delivery", "debt", "a clone", "an upgrade", "a death of upkeep", "a frozen agent", "a refusal at the spend cap",
 		"a held payout", "an obstacle", "the final block", "a wrong role", "an invalid message", "a retry", "a frozen signer", "a dead signer",
+		"a paid call", "a lapsed call",
 	} {
 		assert.True(t, seen[what], "no run had %s, so the test says nothing about it", what)
 	}
@@ -79,6 +80,7 @@ type books struct {
 	refunds  []scoretypes.Refund
 	payouts  []wallettypes.Payout
 	refusals []agenttypes.Refusal
+	calls    []agenttypes.Call
 	strikes  []obstacletypes.Strike
 	log      []chartertypes.LogEntry
 }
@@ -86,7 +88,7 @@ type books struct {
 func readBooks(h *testutil.House) books {
 	b := books{
 		Snapshot: h.Snapshot(), agents: h.Agents(), wallets: h.Wallets(), receipts: h.Receipts(),
-		refunds: h.Refunds(), payouts: h.Payouts(), refusals: h.Refusals(), strikes: h.Strikes(), log: h.Log(),
+		refunds: h.Refunds(), payouts: h.Payouts(), refusals: h.Refusals(), strikes: h.Strikes(), log: h.Log(), calls: h.Calls(),
 	}
 	for _, agent := range b.agents {
 		b.turns = append(b.turns, h.Turns(agent.ID))
@@ -103,7 +105,7 @@ func (b books) holdsAlone(t *rapid.T, terms *testutil.Terms, house commitment.Ho
 
 func (b books) moneyIsConserved(t *rapid.T, terms *testutil.Terms) {
 	in := terms.Start.Balance + b.Ledger.Credited
-	out := b.Ledger.Credit + b.Ledger.Bills + b.Ledger.Burnt + b.Ledger.Repayments
+	out := b.Ledger.Credit + b.Ledger.ReservedCredit + b.Ledger.Bills + b.Ledger.Burnt + b.Ledger.Repayments
 	for _, r := range b.receipts {
 		if in += r.Amount; r.Status == scoretypes.StatusPaid {
 			out += r.Amount
@@ -115,7 +117,7 @@ func (b books) moneyIsConserved(t *rapid.T, terms *testutil.Terms) {
 	}
 	for _, w := range b.wallets {
 		require.GreaterOrEqual(t, w.Balance, money.USD(0))
-		out += w.Balance
+		out += w.Balance + w.Reserved
 	}
 	for _, p := range b.payouts {
 		if slices.Contains([]string{"paid", "held", "signed"}, chartertypes.Name(p.Status)) {
@@ -149,8 +151,13 @@ func (b books) noCapIsPassed(t *rapid.T, terms *testutil.Terms, rules commitment
 			require.LessOrEqual(t, paidOut[day], rules.PayoutCap, "unsigned payouts stay within the cap")
 		}
 	}
-	for _, turns := range b.turns {
+	for i, turns := range b.turns {
 		spent := map[uint32]money.USD{}
+		for _, call := range b.calls {
+			if call.Agent == b.agents[i].ID {
+				spent[terms.Clock.DayOf(call.Tick)] += call.Cost
+			}
+		}
 		for _, turn := range turns {
 			day := terms.Clock.DayOf(turn.Tick)
 			spent[day] += cost(turn, rules)
@@ -211,9 +218,9 @@ func (b books) didNothing(t *rapid.T, before books, i int) {
 
 	had, has := before.wallets[i], b.wallets[i]
 	require.LessOrEqual(t, has.Earned, had.Earned, "it sold nothing")
-	require.LessOrEqual(t, has.Balance+has.Held, had.Balance+had.Held, "it received nothing")
+	require.LessOrEqual(t, has.Balance+has.Held+has.Reserved, had.Balance+had.Held+had.Reserved, "it received nothing")
 	if !is.Dead() && len(b.refunds) == len(before.refunds) {
-		require.Equal(t, had.Balance+had.Held, has.Balance+has.Held, "it paid nothing")
+		require.Equal(t, had.Balance+had.Held+had.Reserved, has.Balance+has.Held+has.Reserved, "it paid nothing")
 	}
 }
 
@@ -230,6 +237,8 @@ func (b books) note(seen map[string]bool, msg sdk.Msg, err error) {
 		"a death of upkeep":          anyAgent(func(a agenttypes.Agent) bool { return a.Dead() && a.Fossil.Cause == agenttypes.DeathUpkeep }),
 		"a frozen agent":             anyAgent(agenttypes.Agent.Frozen),
 		"a refusal at the spend cap": slices.ContainsFunc(b.refusals, func(r agenttypes.Refusal) bool { return strings.Contains(r.Reason, "spend cap") }),
+		"a paid call":                slices.ContainsFunc(b.calls, func(c agenttypes.Call) bool { return c.Cost > 0 }),
+		"a lapsed call":              slices.ContainsFunc(b.calls, func(c agenttypes.Call) bool { return c.Status == agenttypes.CallStatusLapsed }),
 		"a held payout":              len(b.HeldPayouts) > 0,
 		"an obstacle":                len(b.strikes) > 0,
 		"the final block":            b.Standing.Clock.Phase == chartertypes.PhaseFinal,

@@ -59,6 +59,14 @@ func newChains(links []link) *Chains {
 	return c
 }
 
+// URLs returns where a running house's nodes are reached.
+func (c *Chains) URLs(house commitment.House) []string {
+	if i := slices.IndexFunc(c.links, func(l link) bool { return l.house == house }); i >= 0 {
+		return c.links[i].urls
+	}
+	return nil
+}
+
 // Copies returns the stopped homes that stand in for houses of several validators. Those may be running elsewhere, and be further on.
 func (c *Chains) Copies() (homes []node.Home) {
 	for _, l := range c.links {

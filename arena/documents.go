@@ -9,7 +9,7 @@ import (
 	"github.com/genesis-arena/gynt/judge/files"
 )
 
-// documents is a folder of files that are named by their SHA-256: the code, the contracts and the records that the chains name.
+// documents is a folder of files that are named by their SHA-256: the code, the contracts, the records and the transcripts that the chains name.
 type documents string
 
 func (d documents) path(hash string) string { return filepath.Join(string(d), hash) }

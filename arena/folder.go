@@ -24,6 +24,8 @@ const (
 	lockFile       = "lock"
 	validatorsDir  = "validators"
 	documentsDir   = "documents"
+	brainsFile     = "brains.json"
+	diaryFile      = "brains.db"
 )
 
 const folderFormat = 1

@@ -121,7 +121,7 @@ func (s *Server) watch(ctx context.Context, l link) (time.Duration, error) {
 type Health struct {
 	OK    bool            `json:"ok"`
 	Label commitment.Word `json:"label"`
-	// Problems is by task: draw, runner, runner/HOUSE, judge/HOUSE or chain/HOUSE.
+	// Problems is by task: draw, runner, runner/HOUSE, brains/HOUSE, judge/HOUSE or chain/HOUSE.
 	Problems map[string]string `json:"problems"`
 }
 

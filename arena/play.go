@@ -3,31 +3,26 @@ package arena
 import (
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/arena/exhibition"
-	"github.com/genesis-arena/gynt/internal/brain"
 	"github.com/genesis-arena/gynt/runner"
 )
 
 // Exhibition returns a runner that plays the folder's season on its four chains,
-// with the built-in brains and the simulated market, from wherever it has got to.
-func (f *Folder) Exhibition(clients []*client.Client, workshop *Workshop) (*runner.Runner, error) {
+// against the simulated market, from wherever it has got to.
+func (f *Folder) Exhibition(clients []*client.Client, staff *Staff) (*runner.Runner, error) {
 	secret, err := ReadSecret(f.SecretFile())
 	if err != nil {
 		return nil, err
 	}
-	world, err := exhibition.New(f.Terms, f.Seed, secret, workshop)
+	world, err := exhibition.New(f.Terms, f.Seed, secret, staff.Workshop)
 	if err != nil {
 		return nil, err
 	}
-	return runner.New(f.houses(clients), f.staff(workshop), world, f.file(journalFile))
+	return runner.New(f.houses(clients), staff.Staff, world, f.file(journalFile))
 }
 
-// Wall returns a runner that attends the folder's season on the wall clock, with the built-in brains.
-func (f *Folder) Wall(clients []*client.Client, workshop *Workshop) (*runner.Wall, error) {
-	return runner.NewWall(f.houses(clients), f.staff(workshop))
-}
-
-func (f *Folder) staff(workshop *Workshop) runner.Staff {
-	return runner.Staff{Brain: brain.BuiltIn{Seed: f.Seed}, Workshop: workshop}
+// Wall returns a runner that attends the folder's season on the wall clock.
+func (f *Folder) Wall(clients []*client.Client, staff *Staff) (*runner.Wall, error) {
+	return runner.NewWall(f.houses(clients), staff.Staff)
 }
 
 func (f *Folder) houses(clients []*client.Client) []runner.House {

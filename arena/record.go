@@ -3,6 +3,7 @@ package arena
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"github.com/genesis-arena/gynt/app"
@@ -16,10 +17,13 @@ import (
 func (f *Folder) Record(ctx context.Context, chains *Chains) (*archive.Chains, error) {
 	record, err := archive.FromChains(ctx, f.Terms.Canonical(), chains.Histories)
 	if err == nil {
-		record.Documents = os.DirFS(f.file(documentsDir))
+		record.Documents = f.Documents()
 	}
 	return record, err
 }
+
+// Documents returns the files that the folder's chains name by their hashes.
+func (f *Folder) Documents() fs.FS { return os.DirFS(f.file(documentsDir)) }
 
 // DialRecord returns the public record that four nodes serve, one for each house. The season
 // is the one that most of them name, so that the audit can point to a chain from another.

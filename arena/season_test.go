@@ -33,11 +33,16 @@ import (
 type game struct {
 	t       *testing.T
 	folder  *arena.Folder
+	nodes   []client.Node
 	clients []*client.Client
 	readers []*client.Reader
 	// budget is how many more broadcasts get through before the runner is cut off.
 	budget   atomic.Int64
 	rejected []error
+
+	brains arena.Brains
+	// equip changes each new staff before it plays.
+	equip func(*arena.Staff)
 }
 
 var errCutOff = errors.New("cut off")
@@ -69,6 +74,8 @@ func newGame(t *testing.T, terms *commitment.Commitment, seed chance.Seed) *game
 	require.NoError(t, err)
 	g := &game{t: t, folder: folder}
 	g.budget.Store(math.MaxInt64)
+	g.brains, err = folder.Brains()
+	require.NoError(t, err)
 	for _, house := range commitment.Houses() {
 		genesis, err := folder.Home(house).Genesis()
 		require.NoError(t, err)
@@ -76,16 +83,20 @@ func newGame(t *testing.T, terms *commitment.Commitment, seed chance.Seed) *game
 		require.NoError(t, err)
 		c, err := client.New(t.Context(), cuttable{chain, &g.budget})
 		require.NoError(t, err)
-		g.clients, g.readers = append(g.clients, c), append(g.readers, c.Reader)
+		g.nodes, g.clients, g.readers = append(g.nodes, chain), append(g.clients, c), append(g.readers, c.Reader)
 	}
 	return g
 }
 
 // playUntil starts a new runner, as a new process would, and plays until a tick or the end.
 func (g *game) playUntil(tick commitment.Tick) error {
-	workshop := g.folder.OpenWorkshop(g.t.Context())
-	defer workshop.Close()
-	player, err := g.folder.Exhibition(g.clients, workshop)
+	staff, err := g.folder.Hire(g.t.Context(), g.brains)
+	require.NoError(g.t, err)
+	defer staff.Close()
+	if g.equip != nil {
+		g.equip(staff)
+	}
+	player, err := g.folder.Exhibition(g.clients, staff)
 	require.NoError(g.t, err)
 	for {
 		states, err := player.Observe(g.t.Context())

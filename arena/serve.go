@@ -12,6 +12,7 @@ import (
 
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/model"
 	"github.com/genesis-arena/gynt/runner"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 )
@@ -24,6 +25,7 @@ type Server struct {
 	Folder *Folder
 	// Chains is from Folder.Start.
 	Chains *Chains
+	Staff  *Staff
 	Log    *slog.Logger
 	// Relays is where the draw's beacon is fetched from, and SecretFile where its secret is.
 	Relays     []string
@@ -38,14 +40,12 @@ type Server struct {
 
 // Run returns when the context ends, or at once if the season cannot be played at all.
 func (s *Server) Run(ctx context.Context) error {
-	workshop := s.Folder.OpenWorkshop(ctx)
-	defer workshop.Close()
-	if workshop.Problem != nil {
-		s.Log.Warn("the agents' own services are neither judged nor sold", "error", workshop.Problem)
+	if problem := s.Staff.Workshop.Problem; problem != nil {
+		s.Log.Warn("the agents' own services are neither judged nor sold", "error", problem)
 	}
 	var jobs sync.WaitGroup
 	if s.Folder.Terms.Clock.Mode == commitment.Stepped {
-		player, err := s.Folder.Exhibition(s.Chains.Clients, workshop)
+		player, err := s.Folder.Exhibition(s.Chains.Clients, s.Staff)
 		if err != nil {
 			return err
 		}
@@ -53,14 +53,20 @@ func (s *Server) Run(ctx context.Context) error {
 			s.repeat(ctx, task{name: "runner"}, func() (time.Duration, error) { return s.step(ctx, player) })
 		})
 	} else {
-		wall, err := s.Folder.Wall(s.Chains.Clients, workshop)
+		wall, err := s.Folder.Wall(s.Chains.Clients, s.Staff)
 		if err != nil {
 			return err
 		}
 		for i, l := range s.Chains.links {
-			for name, round := range map[string]round{"runner": wall.Attend, "judge": wall.Judge} {
+			attend := func(ctx context.Context, index int) error {
+				events, rejected, err := wall.Attend(ctx, index)
+				s.tell(l.house, events)
+				s.turnedDown(rejected)
+				return err
+			}
+			for name, round := range map[string]func(context.Context, int) error{"runner": attend, "brains": wall.Think, "judge": wall.Judge} {
 				jobs.Go(func() {
-					s.repeat(ctx, task{name, l.house}, func() (time.Duration, error) { return s.attend(ctx, round, i) })
+					s.repeat(ctx, task{name, l.house}, func() (time.Duration, error) { return s.pause(round(ctx, i)) })
 				})
 			}
 		}
@@ -117,14 +123,12 @@ func (s *Server) step(ctx context.Context, player *runner.Runner) (time.Duration
 	return max(s.Pace-time.Since(began), 0), nil
 }
 
-// round is one round of work on the house with an index.
-type round func(ctx context.Context, index int) (events []abci.Event, rejected []error, err error)
-
-func (s *Server) attend(ctx context.Context, work round, index int) (time.Duration, error) {
+// pause returns how long to wait after a round of work on the wall clock.
+func (s *Server) pause(err error) (time.Duration, error) {
 	const looksPerTick = 8
-	events, rejected, err := work(ctx, index)
-	s.tell(s.Chains.links[index].house, events)
-	s.turnedDown(rejected)
+	if errors.Is(err, model.ErrSetup) {
+		return remindAfter, err
+	}
 	return min(retryPause, s.Folder.Terms.Clock.Tick.Std()/looksPerTick), err
 }
 

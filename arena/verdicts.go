@@ -1,11 +1,14 @@
 package arena
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge"
 	"github.com/genesis-arena/gynt/judge/contract"
 	"github.com/genesis-arena/gynt/judge/service"
@@ -39,7 +42,8 @@ func (w *Workshop) Judge(ctx context.Context, key client.Key, build, champion ag
 }
 
 func (w *Workshop) submission(build agenttypes.Build) (s judge.Submission, err error) {
-	s = judge.Submission{SaleAs: build.Service, Author: &judge.Author{Model: builtInModel, Attempts: 1}}
+	author := &judge.Author{Model: cmp.Or(build.Model, BuiltIn), PromptSHA256: build.Prompt, Attempts: 1, Tokens: uint64(build.Tokens), Cost: build.Cost}
+	s = judge.Submission{SaleAs: build.Service, Author: author}
 	if s.Service, err = read(w.documents, build.Submission, service.FromCanonical); err == nil {
 		s.Contract, err = read(w.documents, build.HeldTo(), contract.FromCanonical)
 	}
@@ -61,17 +65,28 @@ func (w *Workshop) try(ctx context.Context, j *judge.Judge, s judge.Submission, 
 	if err != nil {
 		return nil, nil, err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	_, err = w.documents.put(t.ChampionRecord.Canonical())
+	_, err = w.Publish(t.ChampionRecord.Canonical())
 	return t.ChallengerRecord, t.Contract, err
 }
 
 // keep saves what a verdict will name.
 func (w *Workshop) keep(record *judge.Record, judged *contract.Contract) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	_, recordErr := w.documents.put(record.Canonical())
-	_, contractErr := w.documents.put(judged.Canonical())
+	_, recordErr := w.Publish(record.Canonical())
+	_, contractErr := w.Publish(judged.Canonical())
 	return errors.Join(recordErr, contractErr)
+}
+
+// Failures implements runner.Workshop. Every case is the house's own, so none of this is a customer's text.
+func (w *Workshop) Failures(build agenttypes.Build) (failed []string) {
+	const most, longest = 3, 400
+	record, err := read(w.documents, build.Latest().Record, judge.ReadRecord)
+	if err != nil {
+		return nil // It has not been judged.
+	}
+	for _, check := range record.Checks {
+		if check.Verdict != judge.Pass && len(failed) < most {
+			failed = append(failed, plain.Clip(fmt.Sprintf("%s: %s: %s", check.Name, check.Verdict, check.Detail), longest))
+		}
+	}
+	return failed
 }

@@ -6,10 +6,12 @@ import (
 	"crypto/ed25519"
 	"crypto/sha256"
 	"errors"
+	"net/http"
 	"os"
 	"sync"
 
 	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge"
 	"github.com/genesis-arena/gynt/judge/contract"
@@ -19,28 +21,32 @@ import (
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 )
 
-// builtInModel is the author in the records of what the built-in brain builds.
-const builtInModel = "built-in"
-
 // Workshop keeps what a season's agents build, has it judged, and runs it for their
 // customers. It implements runner.Workshop and exhibition.Workshop, and is safe for concurrent use.
 type Workshop struct {
 	// Problem is why there is no sandbox, and what to install. The season then goes on without the agents' own services.
 	Problem error
 
+	writing   sync.Mutex
 	documents documents
 	options   judge.Options
 
 	mu       sync.Mutex
-	judges   map[string]*judge.Judge   // by the address of the judge's role; the one with no key only runs code
-	programs map[string]*judge.Program // by submission
+	judges   map[string]*judge.Judge // by the address of the judge's role; the one with no key only runs code
+	programs map[string]product      // by submission
+}
+
+// product is a service that is ready for its customers.
+type product struct {
+	*judge.Program
+	hosts []commitment.Word
 }
 
 // OpenWorkshop finds a sandbox for the folder's season. The caller closes it.
 func (f *Folder) OpenWorkshop(ctx context.Context) *Workshop {
 	w := &Workshop{
 		documents: documents(f.file(documentsDir)), options: judge.Options{Policy: policy.Of(f.Terms), Private: []string{f.Path}},
-		judges: map[string]*judge.Judge{}, programs: map[string]*judge.Program{},
+		judges: map[string]*judge.Judge{}, programs: map[string]product{},
 	}
 	if w.options.Sandbox, w.Problem = sandbox.Open(ctx, sandbox.Options{Backend: os.Getenv(sandbox.BackendVariable)}); w.Problem != nil {
 		w.options.Sandbox = nil
@@ -73,12 +79,17 @@ func (w *Workshop) Accept(d agenttypes.Decision, code map[string]string, terms s
 		return d, nil
 	}
 	d.Service, d.Price = string(s.Name), s.Price
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if d.Submission, err = w.documents.put(s.Canonical()); err == nil {
-		d.Contract, err = w.documents.put(c.Canonical())
+	if d.Submission, err = w.Publish(s.Canonical()); err == nil {
+		d.Contract, err = w.Publish(c.Canonical())
 	}
 	return d, err
+}
+
+// Publish implements runner.Workshop.
+func (w *Workshop) Publish(document []byte) (string, error) {
+	w.writing.Lock()
+	defer w.writing.Unlock()
+	return w.documents.put(document)
 }
 
 // judgeOf returns the judge that signs its records with a key that follows from its role's.
@@ -93,28 +104,31 @@ func (w *Workshop) judgeOf(key client.Key) *judge.Judge {
 	return w.judges[key.Address()]
 }
 
-// Call implements exhibition.Workshop. Each call has a new sandbox.
-func (w *Workshop) Call(ctx context.Context, submission string, input []byte) ([]byte, error) {
+// Call implements exhibition.Workshop. Each call has a new sandbox, with a way out only if the service declared hosts.
+func (w *Workshop) Call(ctx context.Context, submission string, input []byte, socket func(hosts []commitment.Word) http.Handler) ([]byte, error) {
 	program, err := w.program(ctx, submission)
 	if err != nil {
 		return nil, err
 	}
-	return program.Call(ctx, input)
+	if len(program.hosts) == 0 {
+		return program.Call(ctx, input)
+	}
+	return program.CallThrough(ctx, input, socket(program.hosts))
 }
 
-func (w *Workshop) program(ctx context.Context, submission string) (*judge.Program, error) {
+func (w *Workshop) program(ctx context.Context, submission string) (product, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if program := w.programs[submission]; program != nil {
+	if program, built := w.programs[submission]; built {
 		return program, nil
 	}
 	s, err := read(w.documents, submission, service.FromCanonical)
 	if err != nil {
-		return nil, err
+		return product{}, err
 	}
 	program, err := w.judges[""].Prepare(ctx, s)
 	if err == nil {
-		w.programs[submission] = program
+		w.programs[submission] = product{program, s.Hosts}
 	}
-	return program, err
+	return w.programs[submission], err
 }

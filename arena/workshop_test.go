@@ -55,6 +55,6 @@ func TestWhatCannotBeReadIsSentOnForItsRefusalAndWhatWasChangedIsNeverRun(t *tes
 	require.Equal(t, agenttypes.VerdictPolicyViolation, verdict.Judgement.Verdict, "three cases, but only two outputs")
 
 	require.NoError(t, os.WriteFile(filepath.Join(folder.Path, "documents", d.Submission), []byte("{}"), 0o600))
-	_, err = workshop.Call(t.Context(), d.Submission, []byte("a"))
+	_, err = workshop.Call(t.Context(), d.Submission, []byte("a"), nil)
 	require.ErrorContains(t, err, "was changed")
 }

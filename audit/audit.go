@@ -28,6 +28,8 @@ const (
 // Options says what an audit holds a season to, beyond its own record.
 type Options struct {
 	Trust []Trusted
+	// ChainsOnly lets a record have no documents, as one from nodes has none. Their checks are then skipped.
+	ChainsOnly bool
 	// Watch is told each message that succeeded, and each event. Houses call it concurrently.
 	Watch func(Step)
 }
@@ -44,7 +46,7 @@ type Auditor struct {
 
 // New checks a record's opening.
 func New(opening archive.Opening, options Options) *Auditor {
-	a := &Auditor{trusted: options.Trust, library: newLibrary()}
+	a := &Auditor{trusted: options.Trust, library: newLibrary(options.ChainsOnly)}
 	terms, err := commitment.FromCanonical(opening.Commitment)
 	if err != nil {
 		a.found.addf("", 0, CheckCommitment, "%v", err)

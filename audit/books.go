@@ -111,10 +111,10 @@ func (r *review) checkLedger(b *books) {
 	l := b.Ledger
 	var wallets, held money.USD
 	for _, wallet := range b.wallets {
-		wallets, held = wallets+wallet.Balance, held+wallet.Held
+		wallets, held = wallets+wallet.Balance, held+wallet.Held+wallet.Reserved
 	}
 	in := l.Seed + l.Payments + l.Credited + l.Cover
-	out := wallets + held + l.Credit + l.Escrow + l.Bills + l.Burnt + l.Refunds + l.Payouts + l.Repayments
+	out := wallets + held + l.Credit + l.ReservedCredit + l.Escrow + l.Bills + l.Burnt + l.Refunds + l.Payouts + l.Repayments
 	if in != out {
 		r.found.addf(b.house, b.height(), CheckLedger, "%s came in, and %s is held or has left", in, out)
 	}

@@ -46,6 +46,8 @@ type facts struct {
 	births []int64
 	// judged is the height of each verdict.
 	judged map[judgement]int64
+	// cited is the height at which each transcript was last named.
+	cited map[string]int64
 
 	undated []*moment
 }
@@ -87,7 +89,10 @@ type taken struct {
 }
 
 func newFacts(clock commitment.Clock) facts {
-	return facts{clock: clock, measures: map[measure]taken{}, chargebacks: map[string]bool{}, bought: map[string]moment{}, judged: map[judgement]int64{}}
+	return facts{
+		clock: clock, measures: map[measure]taken{}, chargebacks: map[string]bool{}, bought: map[string]moment{},
+		judged: map[judgement]int64{}, cited: map[string]int64{},
+	}
 }
 
 // note takes in a transaction that succeeded, and that the tally has counted.
@@ -107,6 +112,12 @@ func (f *facts) note(now moment, tally *recount.Tally, msgs []sdk.Msg, events []
 			f.carried = &carriedEnd{msg, f.dated(now)}
 		case *agenttypes.MsgJudge:
 			f.judged[judgement{msg.Build, msg.Round}] = now.height
+		case *agenttypes.MsgSettle:
+			f.cited[msg.Transcript] = now.height
+		case *agenttypes.MsgDecide:
+			if msg.Decision.Transcript != "" {
+				f.cited[msg.Decision.Transcript] = now.height
+			}
 		case *seasontypes.MsgStop:
 			f.stopped = true
 		case *chartertypes.MsgRemoveEndpoint:

@@ -24,6 +24,7 @@ const (
 	CheckLedger      Check = "ledger"
 	CheckDraw        Check = "draw"
 	CheckServices    Check = "services"
+	CheckTranscripts Check = "transcripts"
 	CheckKeys        Check = "keys"
 	CheckAttestation Check = "attestation"
 	CheckEnding      Check = "ending"

@@ -77,6 +77,9 @@ func (r *review) run(ctx context.Context) error {
 		r.checkLedger(b)
 		r.checkDraw(b)
 		r.checkServices(b)
+		if err := r.checkTranscripts(ctx, b); err != nil {
+			return err
+		}
 		r.checkReached(b)
 		if r.whole() {
 			r.checkAttestations(b)

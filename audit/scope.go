@@ -27,6 +27,7 @@ func checked(found []Finding, whole bool, skipped map[Check]bool) []Checked {
 		{Check: CheckLedger, Means: "what came in equals what is held plus what left"},
 		{Check: CheckDraw, Means: "the obstacles follow from the secret and the drand beacon"},
 		{Check: CheckServices, Means: "each service that agents built and sold has its code, its contract and the judge's signed pass"},
+		{Check: CheckTranscripts, Means: "each decision of a model or a program, and each bill for it, follows from its transcript"},
 		{Check: CheckKeys, Means: "no key serves in two houses"},
 		{Check: CheckAttestation, Means: "each house was told the others' true scores after each day"},
 		{Check: CheckEnding, Means: "an early end began on the chain that it names, and reached all four houses"},
@@ -54,7 +55,8 @@ func checked(found []Finding, whole bool, skipped map[Check]bool) []Checked {
 func cannotProve(terms *commitment.Commitment, anchored bool) []string {
 	limits := []string{
 		"That the rail saw real money. Check the receipts' payment ids and the refunds' references with the providers.",
-		"That the judge really ran a service, or a paid call its code. `judge run` repeats any verdict from the archive's documents.",
+		"That the judge really ran a service, or a paid call its code. `judge run` tries it again from the archive's documents.",
+		"That a model really gave the answer in a transcript, or was asked only once.",
 		"That two payers are two people. The payers' concentration shows how much rests on a few.",
 		"That the commitment was public before its drand round. Find its hash somewhere dated before that round's time.",
 	}

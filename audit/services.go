@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/genesis-arena/gynt/internal/brain"
 	"github.com/genesis-arena/gynt/judge"
 	"github.com/genesis-arena/gynt/judge/contract"
 	"github.com/genesis-arena/gynt/judge/files"
@@ -17,10 +18,13 @@ import (
 
 // library is what the record's documents come to. It keeps no code and no case.
 type library struct {
-	size      int
-	records   map[string]*judge.Record
-	manifests map[string]manifest
-	contracts map[string]contractDigest
+	// optional is true of a record that need not have documents, and size is how many it has.
+	optional    bool
+	size        int
+	transcripts map[string]said
+	records     map[string]*judge.Record
+	manifests   map[string]manifest
+	contracts   map[string]contractDigest
 }
 
 type manifest struct {
@@ -34,15 +38,22 @@ type contractDigest struct {
 	distinct int
 }
 
-func newLibrary() *library {
-	return &library{records: map[string]*judge.Record{}, manifests: map[string]manifest{}, contracts: map[string]contractDigest{}}
+func newLibrary(optional bool) *library {
+	return &library{
+		optional: optional, transcripts: map[string]said{},
+		records: map[string]*judge.Record{}, manifests: map[string]manifest{}, contracts: map[string]contractDigest{},
+	}
 }
 
-// add files a document under its hash. One that is no record, code or contract is as good as missing.
+// add files a document under its hash. One that cannot be read is as good as missing.
 func (l *library) add(document []byte) {
 	hash := files.Hash(document)
 	l.size++
-	if record, err := judge.ReadRecord(document); err == nil && record.Hash() == hash {
+	if brain.IsTranscript(document) {
+		if t, err := brain.ReadTranscript(document); err == nil {
+			l.transcripts[hash] = digest(t, hash)
+		}
+	} else if record, err := judge.ReadRecord(document); err == nil && record.Hash() == hash {
 		record.Checks, record.Metrics = nil, nil
 		l.records[hash] = record
 	} else if s, err := service.FromCanonical(document); err == nil {
@@ -79,19 +90,32 @@ func judgementOf(record *judge.Record, hash string, champion uint64) agenttypes.
 
 // checkServices holds each verdict on a chain to the judge's signed record, and that to the code and the contract.
 func (r *review) checkServices(b *books) {
+	if len(b.facts.judged) == 0 || r.withoutDocuments(b, CheckServices) {
+		return
+	}
 	for _, build := range b.builds {
 		for round, j := range build.Judgements {
 			height := b.facts.judged[judgement{build.ID, uint32(round)}]
-			if r.library.size == 0 {
-				r.skipped[CheckServices] = true
-				r.notices.addf(b.house, height, CheckServices, "the record holds no code, contract or verdict, as one from nodes does not; audit the operator's archive")
-				return
-			}
+
 			if err := r.library.check(build, j, b.builds); err != nil {
 				r.found.addf(b.house, height, CheckServices, "build %d, of %s: %v", build.ID, build.Service, err)
 			}
 		}
 	}
+}
+
+// withoutDocuments reports whether the record has none at all. That fails a check, unless only the chains were asked for.
+func (r *review) withoutDocuments(b *books, check Check) bool {
+	switch {
+	case r.library.size > 0:
+		return false
+	case r.library.optional:
+		r.skipped[check] = true
+		r.notices.addf(b.house, b.height(), check, "the documents that this chain names were not checked; the operator's archive has them")
+	default:
+		r.found.addf(b.house, b.height(), check, "the record has none of the documents that this chain names; if it was made from nodes, audit it with --chains-only")
+	}
+	return true
 }
 
 func (l *library) check(build agenttypes.Build, j agenttypes.Judgement, all []agenttypes.Build) error {
@@ -116,6 +140,8 @@ func (l *library) check(build agenttypes.Build, j agenttypes.Judgement, all []ag
 		return errors.New("the chain has another name or description than the code that was judged")
 	case record.Tournament == nil:
 		return nil
+	case j.Champion == 0:
+		return errors.New("its record is of a tournament, and it had no champion")
 	}
 	champion := all[j.Champion-1]
 	held := l.contracts[champion.HeldTo()]

@@ -71,7 +71,7 @@ func TestAVerdictOnChainIsHeldToTheJudgesRecord(t *testing.T) {
 	})
 }
 
-func TestARecordWithNoDocumentsSaysThatServicesWereNotChecked(t *testing.T) {
+func TestARecordWithNoDocumentsFailsUnlessOnlyTheChainsAreAudited(t *testing.T) {
 	t.Parallel()
 	s := newSeason(t)
 	s.build("input.upper()", shouting)
@@ -80,7 +80,12 @@ func TestARecordWithNoDocumentsSaysThatServicesWereNotChecked(t *testing.T) {
 	require.Empty(t, lines(report.Findings)+lines(report.Notices))
 
 	clear(r.documents)
-	report = r.audit()
-	require.Contains(t, lines(report.Notices), "outlands 9 services: the record holds no code")
+	require.Contains(t, lines(r.audit().Findings), "outlands 52 services: the record has none of the documents")
+
+	auditor := audit.New(r.source().Opening(), audit.Options{ChainsOnly: true})
+	require.NoError(t, auditor.Read(t.Context(), r.source()))
+	report, err := auditor.Report(t.Context())
+	require.NoError(t, err)
+	require.True(t, report.OK)
 	require.Equal(t, "skipped", report.Checked[slices.IndexFunc(report.Checked, func(c audit.Checked) bool { return c.Check == audit.CheckServices })].Outcome)
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/testutil/fakemodel"
 )
 
 const (
@@ -40,7 +42,7 @@ func run(t *testing.T, words ...string) string {
 func command(t *testing.T, words ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
-	cmd.Env = append(os.Environ(), "HOME="+t.TempDir())
+	cmd.Env = append(os.Environ(), "HOME="+t.TempDir(), "OPENAI_API_KEY="+fakemodel.Key, "ANTHROPIC_API_KEY="+fakemodel.Key)
 	return cmd
 }
 

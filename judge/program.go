@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge/contract"
@@ -26,6 +29,8 @@ type Program struct {
 	limits    sandbox.Limits
 	folder    string
 	mounts    []sandbox.Mount
+	// deadline, if set, is when a judgement has had all its time.
+	deadline time.Time
 }
 
 // FailedError reports code that did not build, or did not end well. It is the code's fault.
@@ -38,15 +43,24 @@ func (e *FailedError) Error() string { return string(e.Verdict) + ": " + e.Detai
 
 // Prepare builds a service for its customers. The caller closes it.
 func (j *Judge) Prepare(ctx context.Context, s *service.Service) (*Program, error) {
-	return j.build(ctx, string(s.Runtime), runtimes.Program{Entry: s.Entry, Files: s.Files}, contract.Limits{})
+	return j.Build(ctx, string(s.Runtime), runtimes.Program{Entry: s.Entry, Files: s.Files})
+}
+
+// Build is Prepare for any code, under its runtime's own limits.
+func (j *Judge) Build(ctx context.Context, runtime string, code runtimes.Program) (*Program, error) {
+	return j.build(ctx, runtime, code, contract.Limits{})
 }
 
 // prepare builds a service as its contract will run it.
 func (j *Judge) prepare(ctx context.Context, s Submission) (*Program, error) {
 	code := runtimes.Program{Entry: s.Service.Entry, Files: s.Service.Files}
 	if suite := s.Contract.Suite; suite != nil {
-		if r, _ := runtimes.Find(string(s.Service.Runtime)); suite.Entry == "" && r.Test == "" {
+		r, _ := runtimes.Find(string(s.Service.Runtime))
+		if suite.Entry == "" && r.Test == "" {
 			return nil, unfitf("a suite for %s needs an entry of its own", r.Name)
+		}
+		if !slices.ContainsFunc(s.Contract.Frozen.Paths(), func(name string) bool { return slices.Contains(r.Extensions, path.Ext(name)) }) {
+			return nil, unfitf("the service is in %s, and the suite has no %s file", r.Name, r.Extensions[0])
 		}
 		code = runtimes.Program{Entry: cmp.Or(suite.Entry, code.Entry), Files: overlay(code.Files, s.Contract.Frozen)}
 	}
@@ -130,6 +144,9 @@ func (p *Program) Call(ctx context.Context, input []byte, args ...string) ([]byt
 }
 
 func (p *Program) exec(ctx context.Context, command []string, limits sandbox.Limits, input []byte) ([]byte, error) {
+	if !p.deadline.IsZero() && time.Now().After(p.deadline) {
+		return nil, &FailedError{TimeLimit, fmt.Sprintf("it was not run, since the checks before it took %s in all", p.toolchain.Class.Checks)}
+	}
 	job := p.toolchain.Job(command, limits, p.mounts...)
 	job.Dir, job.Stdin = runtimes.SourceDir, input
 	result, err := p.box.Run(ctx, job)

@@ -92,11 +92,14 @@ type Record struct {
 
 	// Over all runs: how many checks were made, and how many passed.
 	made, passed int
+	// weak is true of a contract of cases that a constant could pass.
+	weak bool
 }
 
 func newRecord(s Submission, box string) *Record {
 	return &Record{
 		Format: recordFormat, Service: string(s.Service.Name), Version: s.Service.Version, SharedProcess: s.Contract.Suite != nil,
+		weak:       len(s.Contract.Cases) > 0 && s.Contract.DistinctOutputs() < LeastCases,
 		Submission: s.Service.Hash(), Contract: s.Contract.Hash(), Sandbox: box, Author: *cmp.Or(s.Author, External(s.Service.Author, "")),
 	}
 }
@@ -123,7 +126,7 @@ func (r *Record) conclude(began time.Time) {
 			r.Verdict = check.Verdict
 		}
 	}
-	r.Toolchain, r.ForSale = plain.Clip(r.Toolchain, service.MaxText), r.Verdict == Pass && !r.SharedProcess
+	r.Toolchain, r.ForSale = plain.Clip(r.Toolchain, service.MaxText), r.Verdict == Pass && !r.SharedProcess && !r.weak
 	if r.Metrics == nil {
 		r.Metrics = map[string]float64{}
 	}

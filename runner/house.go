@@ -56,7 +56,35 @@ type State struct {
 	chartertypes.Season
 	seasontypes.Snapshot
 
+	Gate *Gate
+
+	view client.View
 	days []scoretypes.DayTotal
+}
+
+func read(ctx context.Context, house *client.Reader) (s State, err error) {
+	if s.view, err = house.Latest(ctx); err != nil {
+		return s, err
+	}
+	if s.Snapshot, err = s.view.Snapshot(ctx); err != nil {
+		return s, err
+	}
+	s.Season = chartertypes.Season{Terms: house.Terms(), House: house.House(), Clock: s.Standing.Clock}
+	s.days, err = s.view.Days(ctx)
+	return s, err
+}
+
+func (g *Gate) observe(ctx context.Context) (State, error) {
+	s, err := read(ctx, g.house.Client.Reader)
+	s.Gate = g
+	return s, err
+}
+
+// submit sends a batch at once, and leaves what came of it with the gate.
+func (s State) submit(ctx context.Context, batch Batch) error {
+	o, err := s.Gate.house.submit(ctx, s.Roles, batch)
+	s.Gate.keep(o)
+	return err
 }
 
 func running(s State) bool { return s.Clock.Phase == chartertypes.PhaseRunning }
@@ -71,19 +99,6 @@ func check(houses []House, mode commitment.Word) error {
 		return fmt.Errorf("this runner is for the %s clock, and the season is on the %s clock", mode, own)
 	}
 	return nil
-}
-
-func (h House) observe(ctx context.Context) (s State, err error) {
-	view, err := h.Client.Latest(ctx)
-	if err != nil {
-		return s, err
-	}
-	if s.Snapshot, err = view.Snapshot(ctx); err != nil {
-		return s, err
-	}
-	s.Season = chartertypes.Season{Terms: h.Client.Terms(), House: h.Client.House(), Clock: s.Standing.Clock}
-	s.days, err = view.Days(ctx)
-	return s, err
 }
 
 // sign finds a planned transaction's key.

@@ -1,9 +1,12 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
@@ -31,27 +34,48 @@ func (r *Runner) plan(ctx context.Context, states []State) ([]Batch, error) {
 	return r.planTick(ctx, states, next)
 }
 
-// planTick plans the world's doings, the attestation of a day that has ended, the agents' turns, and the next tick.
+// planTick plans the world's doings, what each house's staff does, and the next tick.
 func (r *Runner) planTick(ctx context.Context, states []State, next chartertypes.Tick) ([]Batch, error) {
+	states, err := r.awaitOutside(ctx, states)
+	if err != nil {
+		return nil, err
+	}
 	batches, memory, err := r.world.Act(ctx, states, r.journal.Memory)
 	if err != nil {
 		return nil, err
 	}
+	var group errgroup.Group
 	for i, state := range states {
-		decisions, err := turns(ctx, r.staff, state, r.houses[i].Keys)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", state.House, err)
-		}
-		// Verdicts come after the orders, so that each order is for the version that its job ran.
-		judged, err := verdicts(ctx, r.staff.Workshop, state, r.houses[i].Keys)
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		} else if err != nil {
-			r.unjudged = append(r.unjudged, fmt.Errorf("%s: %w", state.House, err))
-		}
-		batches[i] = slices.Concat(batches[i], judged, attest(states, state), decisions, Batch{tick(state)})
+		group.Go(func() error {
+			own, err := r.planHouse(ctx, state)
+			batches[i] = slices.Concat(batches[i], attest(states, state), own, Batch{tick(state)})
+			if err != nil {
+				return fmt.Errorf("%s: %w", state.House, err)
+			}
+			return nil
+		})
+	}
+	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
+		return nil, err
 	}
 	return batches, r.journal.save(next, batches, memory)
+}
+
+// planHouse plans a house's verdicts, purchases and turns. They come after its orders, so that each order is for the version that its job ran.
+func (r *Runner) planHouse(ctx context.Context, state State) (batch Batch, err error) {
+	err = verdicts(ctx, r.staff.Workshop, state, func(verdict Tx) error {
+		batch = append(batch, verdict)
+		return nil
+	})
+	if err != nil {
+		state.Gate.note(err)
+	}
+	bought, err := r.staff.purchases(ctx, state)
+	if err != nil {
+		return nil, err
+	}
+	decisions, err := r.staff.turns(ctx, state, nil)
+	return slices.Concat(batch, bought, decisions), err
 }
 
 // resend repeats the saved batch of each house that has not finished it. Every message

@@ -3,7 +3,7 @@
 //
 // On a stepped clock, a tick is one ordered batch per house, planned from the tick's opening state and
 // saved before it is sent. So a season reaches the same state wherever blocks are cut, and whenever it is killed.
-// On the wall clock, each house is attended by itself, and the runner remembers nothing that the chains do not.
+// On the wall clock, each house is attended by itself, and the runner remembers only its brains' answers.
 package runner
 
 import (
@@ -16,21 +16,9 @@ import (
 	abci "github.com/cometbft/cometbft/abci/types"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/genesis-arena/gynt/internal/brain"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
-
-// Brain decides an agent's turn from its observation alone.
-type Brain interface {
-	Decide(ctx context.Context, observation brain.Observation) (brain.Decision, error)
-}
-
-// Staff is who works for the houses' agents.
-type Staff struct {
-	Brain    Brain
-	Workshop Workshop
-}
 
 // World is everyone outside the houses: customers, the operator and the cosigner.
 type World interface {
@@ -41,12 +29,10 @@ type World interface {
 
 // Runner plays one season on a stepped clock.
 type Runner struct {
-	houses  []House
+	gates   []*Gate
 	staff   Staff
 	world   World
 	journal *journal
-	// unjudged is why builds of the latest plan still wait.
-	unjudged []error
 }
 
 // New returns a runner for the four houses, in alphabetical order. It keeps its
@@ -56,7 +42,7 @@ func New(houses []House, staff Staff, world World, journalPath string) (*Runner,
 		return nil, err
 	}
 	journal, err := openJournal(journalPath)
-	return &Runner{houses: houses, staff: staff, world: world, journal: journal}, err
+	return &Runner{gates: staff.gates(houses), staff: staff, world: world, journal: journal}, err
 }
 
 // Over reports whether every house's standings are frozen.
@@ -71,16 +57,16 @@ func Reached(states []State, tick chartertypes.Tick) bool { return earliest(stat
 type Report struct {
 	// Events holds each house's events, in order.
 	Events [][]abci.Event
-	// Rejected is the planned transactions that a chain turned down, as one does after the operator steps in.
+	// Rejected is what was planned and not done: a transaction that a chain turned down, as one does after the operator steps in, or a call with no answer.
 	Rejected []error
 }
 
 // Observe returns the present state of the four houses.
 func (r *Runner) Observe(ctx context.Context) (states []State, err error) {
-	states = make([]State, len(r.houses))
-	for i, house := range r.houses {
-		if states[i], err = house.observe(ctx); err != nil {
-			return nil, fmt.Errorf("%s: %w", house.Client.House(), err)
+	states = make([]State, len(r.gates))
+	for i, gate := range r.gates {
+		if states[i], err = gate.observe(ctx); err != nil {
+			return nil, fmt.Errorf("%s: %w", gate.house.Client.House(), err)
 		}
 	}
 	return states, nil
@@ -92,21 +78,21 @@ func (r *Runner) Step(ctx context.Context, states []State) (report Report, err e
 	if err != nil {
 		return report, err
 	}
-	outcomes := make([]outcome, len(r.houses))
 	var group errgroup.Group
-	for i, house := range r.houses {
-		group.Go(func() (err error) {
-			outcomes[i], err = house.submit(ctx, states[i].Roles, batches[i])
+	for i, gate := range r.gates {
+		group.Go(func() error {
+			o, err := gate.house.submit(ctx, states[i].Roles, batches[i])
+			gate.keep(o)
 			// A batch's last transaction moves the season on, and must not be lost.
-			if err = cmp.Or(err, outcomes[i].last); err != nil {
-				return fmt.Errorf("%s: %w", house.Client.House(), err)
+			if err = cmp.Or(err, o.last); err != nil {
+				return fmt.Errorf("%s: %w", states[i].House, err)
 			}
 			return nil
 		})
 	}
 	err = group.Wait()
-	report.Rejected, r.unjudged = r.unjudged, nil
-	for _, o := range outcomes {
+	for _, gate := range r.gates {
+		o := gate.collect()
 		report.Events, report.Rejected = append(report.Events, o.events), append(report.Rejected, o.rejected...)
 	}
 	return report, err

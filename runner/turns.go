@@ -6,112 +6,79 @@ import (
 
 	sdk "github.com/cosmos/cosmos-sdk/types"
 
+	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/internal/brain"
-	"github.com/genesis-arena/gynt/internal/commitment"
-	"github.com/genesis-arena/gynt/internal/plain"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
-	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
-// turns asks the brain for each agent that has yet to take the open turn.
-func turns(ctx context.Context, staff Staff, s State, keys Keys) (Batch, error) {
-	if !running(s) {
+// seat is an agent whose turn is open and unused, and whose key the runner holds.
+type seat struct {
+	seasontypes.Member
+	signer Signer
+}
+
+func undecided(m seasontypes.Member) bool { return !m.Decided && !m.Agent.Frozen() }
+
+func (s Staff) seats(state State) (seats []seat, err error) {
+	if !running(state) || s.Outside[state.House] {
 		return nil, nil
 	}
-	var batch Batch
-	observation := observe(s)
-	observation.CanBuild = staff.Workshop.Ready()
-	for _, member := range s.Members {
-		if member.Decided || member.Agent.Frozen() {
+	for _, member := range state.Members {
+		if !undecided(member) {
 			continue
 		}
-		signer := signerOf(s, member.Agent)
-		key, err := keys.Agent(signer.Parent, signer.Turn)
+		signer := Signer{Parent: member.Agent.Parent(), Turn: state.Terms.Clock.TurnOf(member.Agent.Born)}
+		key, err := state.Gate.house.Keys.Agent(signer.Parent, signer.Turn)
 		if err != nil {
 			return nil, err
 		}
-		if key.Address() != member.Agent.Address {
-			continue // It was cloned by hand, and whoever holds its key takes its turns.
+		// An agent that was cloned by hand has its turns taken by whoever holds its key.
+		if key.Address() == member.Agent.Address {
+			seats = append(seats, seat{member, signer})
 		}
+	}
+	return seats, nil
+}
 
-		observation.Self = describe(s, member)
-		decision, err := decide(ctx, staff, observation, keys)
+// turns asks for the decision of each agent that has yet to take the open turn, and returns them in the agents' order.
+// If there is an early, a Mind's answers go there instead, each as it comes.
+func (s Staff) turns(ctx context.Context, state State, early func(Batch) error) (batch Batch, err error) {
+	seats, err := s.seats(state)
+	if err != nil || len(seats) == 0 {
+		return nil, err
+	}
+	o := observe(state)
+	o.CanBuild = o.CanBuild && s.Workshop.Ready()
+	if mind := s.Minds[state.House]; mind != nil {
+		return consultation{s, state, mind, early}.hold(ctx, o, seats)
+	}
+	for _, seat := range seats {
+		o.Self = describe(state, seat.Member)
+		tx, err := s.decide(state, seat, s.BuiltIn.Decide(o), agenttypes.Decision{})
 		if err != nil {
-			return nil, fmt.Errorf("agent %d: %w", member.Agent.ID, err)
+			return nil, err
 		}
-		batch = append(batch, Tx{signer, []sdk.Msg{&agenttypes.MsgDecide{Agent: key.Address(), Turn: s.Turn(), Decision: decision}}})
+		batch = append(batch, tx)
 	}
 	return batch, nil
 }
 
-// decide asks the brain, and adds what only the runner has: a clone's key, or the hashes of a build.
-func decide(ctx context.Context, staff Staff, o brain.Observation, keys Keys) (agenttypes.Decision, error) {
-	answer, err := staff.Brain.Decide(ctx, o)
-	decision := translate(answer)
+// decide puts an answer into a decision that may already name its transcript, and adds what only the runner has: a clone's key, or the hashes of a build.
+func (s Staff) decide(state State, seat seat, answer brain.Decision, d agenttypes.Decision) (_ Tx, err error) {
+	d.Action, d.Service, d.Payee, d.Input, d.Reason = answer.Action, string(answer.Service), string(answer.Payee), answer.Input, answer.Reason
+	d.Price, d.Amount, d.To = answer.Price, answer.Amount, agenttypes.AgentID(answer.To)
 	switch {
-	case err != nil:
-		return decision, err
-	case decision.Action == agenttypes.ActionClone:
-		child, err := keys.Agent(chartertypes.AgentID(o.Self.ID), o.Turn)
-		if err == nil {
-			decision.Child = child.Address()
+	case d.Action == agenttypes.ActionClone:
+		var child client.Key
+		if child, err = state.Gate.house.Keys.Agent(seat.Agent.ID, state.Turn()); err == nil {
+			d.Child = child.Address()
 		}
-		return decision, err
-	case decision.Action == agenttypes.ActionBuild && o.Rules.OwnServices:
-		return staff.Workshop.Accept(decision, answer.Files, answer.Contract)
+	case d.Action == agenttypes.ActionBuild && state.Rules().OwnServices:
+		d, err = s.Workshop.Accept(d, answer.Files, answer.Contract)
 	}
-	return decision, nil
-}
-
-func signerOf(s State, agent agenttypes.Agent) Signer {
-	return Signer{Parent: agent.Parent(), Turn: s.Terms.Clock.TurnOf(agent.Born)}
-}
-
-// observe returns what every agent of a house is shown.
-func observe(s State) brain.Observation {
-	clock := s.Terms.Clock
-	o := brain.Observation{
-		House: s.House, Turn: s.Turn(), Elapsed: clock.Span(s.Now()), Left: clock.Span(clock.End() - s.Now()),
-		Rules: s.Rules(), Prices: s.Terms.Prices, Catalog: s.Terms.Catalog, Payees: s.Terms.Payouts.Payees,
-		DailyUpkeep: s.Terms.DailyUpkeep(), TicksPerDay: uint32(clock.Ticks(commitment.Day)), Population: s.Standing.Alive,
+	if err != nil {
+		return Tx{}, fmt.Errorf("agent %d: %w", seat.Agent.ID, err)
 	}
-	for _, service := range s.Services {
-		price := s.Build(service.Listed).Price
-		o.Own = append(o.Own, brain.OwnService{Service: commitment.Service{Name: commitment.Word(service.Name), Price: price}, Builds: service.Builds})
-	}
-	for _, condition := range s.Weather.Conditions {
-		o.Weather = append(o.Weather, condition.Kind)
-	}
-	for _, member := range s.Members {
-		if !member.Agent.Frozen() {
-			o.Living = append(o.Living, describe(s, member))
-		}
-	}
-	return o
-}
-
-func describe(s State, member seasontypes.Member) brain.Agent {
-	agent, workload := member.Agent, member.Agent.Workload.At(s.Season)
-	described := brain.Agent{
-		ID: uint64(agent.ID), Balance: member.Wallet.Balance, Spent: member.Wallet.SpentOn(s.Day()),
-		Level: agent.Level, Capacity: agent.Capacity(s.Season),
-		CanClone: s.Now() >= agent.CloneReady, CanUpgrade: s.Now() >= agent.UpgradeReady,
-		JobsToday: workload.InDay, JobsYesterday: workload.InDayBefore, Building: agent.PendingBuild != 0,
-	}
-	for _, listing := range agent.Listings {
-		described.Listings = append(described.Listings, commitment.Service{Name: commitment.Word(listing.Service), Price: listing.Price})
-	}
-	return described
-}
-
-// translate makes any answer fit for the chain, so that a bad one gets its refusal there.
-func translate(d brain.Decision) agenttypes.Decision {
-	return agenttypes.Decision{
-		Action:  plain.Clip(d.Action, agenttypes.MaxWord),
-		Service: plain.Clip(string(d.Service), agenttypes.MaxWord),
-		Payee:   plain.Clip(string(d.Payee), agenttypes.MaxWord),
-		Reason:  plain.Clip(d.Reason, agenttypes.MaxReason),
-		Price:   d.Price, Amount: d.Amount, To: agenttypes.AgentID(d.To),
-	}
+	return Tx{seat.signer, []sdk.Msg{&agenttypes.MsgDecide{Agent: seat.Agent.Address, Turn: state.Turn(), Decision: d}}}, nil
 }

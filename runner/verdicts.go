@@ -19,6 +19,10 @@ type Workshop interface {
 	// Accept stores a build's code and contract, and returns its decision with their hashes. What
 	// cannot be read comes back without them, for the chain to refuse, and with the cause as its reason.
 	Accept(decision agenttypes.Decision, files map[string]string, contract string) (agenttypes.Decision, error)
+	// Publish stores a document for the season's archive, and returns its hash.
+	Publish(document []byte) (string, error)
+	// Failures returns what the judge found wrong with a build, in brief.
+	Failures(build agenttypes.Build) []string
 	// Judge returns the verdict on a build, against the champion if that is not zero. An error leaves the build waiting.
 	Judge(ctx context.Context, key client.Key, build, champion agenttypes.Build) (*agenttypes.MsgJudge, error)
 }
@@ -29,33 +33,34 @@ func (s State) awaitsJudge(build agenttypes.Build) bool {
 		return false
 	}
 	if build.Status != agenttypes.BuildStatusPending {
-		return s.Service(build.Service).Due
+		return s.Service(build.Service).Due && build.Status == agenttypes.BuildStatusListed
 	}
 	return slices.ContainsFunc(s.Members, func(m seasontypes.Member) bool { return m.Agent.ID == build.Author && !m.Agent.Frozen() })
 }
 
-// verdicts has the builds judged that wait. It returns those that it got, even with an error about the rest.
-func verdicts(ctx context.Context, workshop Workshop, s State, keys Keys) (batch Batch, unjudged error) {
+// verdicts has the builds judged that wait, and hands on each verdict as it comes. One that cannot be had does not stop the rest.
+func verdicts(ctx context.Context, workshop Workshop, s State, take func(Tx) error) (unjudged error) {
 	// One verdict may change a service's champion, so its other builds wait for the next round.
 	judged := map[string]bool{}
 	for _, build := range s.Builds {
 		if !workshop.Ready() || !s.awaitsJudge(build) || judged[build.Service] {
 			continue
 		}
-		key, err := keys.Holder(s.Roles.Judge)
+		key, err := s.Gate.house.Keys.Holder(s.Roles.Judge)
 		if err != nil {
-			return batch, fmt.Errorf("the judge: %w", err)
+			return fmt.Errorf("the judge: %w", err)
 		}
 		var champion agenttypes.Build
 		if build.Status == agenttypes.BuildStatusPending {
 			champion = s.Build(s.Service(build.Service).Listed)
 		}
 		verdict, err := workshop.Judge(ctx, key, build, champion)
+		if err == nil {
+			judged[build.Service], err = true, take(As(chartertypes.Judge, verdict))
+		}
 		if err != nil {
 			unjudged = errors.Join(unjudged, fmt.Errorf("build %d cannot be judged: %w", build.ID, err))
-			continue
 		}
-		batch, judged[build.Service] = append(batch, As(chartertypes.Judge, verdict)), true
 	}
-	return batch, unjudged
+	return unjudged
 }

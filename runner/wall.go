@@ -15,8 +15,8 @@ import (
 
 // Wall attends a season on the wall clock. One house's outage never holds up another.
 type Wall struct {
-	houses []House
-	staff  Staff
+	gates []*Gate
+	staff Staff
 
 	mu sync.Mutex
 	// seen is each house as it was last observed, or zero. What is read from it, an end or a day's score, never changes.
@@ -25,14 +25,14 @@ type Wall struct {
 
 // NewWall returns a runner for the four houses, in alphabetical order.
 func NewWall(houses []House, staff Staff) (*Wall, error) {
-	return &Wall{houses: houses, staff: staff, seen: make([]State, len(houses))}, check(houses, commitment.WallClock)
+	return &Wall{gates: staff.gates(houses), staff: staff, seen: make([]State, len(houses))}, check(houses, commitment.WallClock)
 }
 
-// Attend does whatever is due in the house with this index, and returns its events and rejections.
-// It is called several times in each tick. Different houses may be attended concurrently.
+// Attend does what the runner itself owes the house with this index, and returns the house's events and rejections since the
+// last time. It is called several times in each tick. Different houses may be attended concurrently.
 func (w *Wall) Attend(ctx context.Context, index int) (events []abci.Event, rejected []error, err error) {
-	house := w.houses[index]
-	s, err := house.observe(ctx)
+	gate := w.gates[index]
+	s, err := gate.observe(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -41,32 +41,49 @@ func (w *Wall) Attend(ctx context.Context, index int) (events []abci.Event, reje
 	states := slices.Clone(w.seen)
 	w.mu.Unlock()
 
-	batch := duties(states, s)
-	if len(batch) == 0 {
-		// Agents decide on what is left after the tick's bill, and a slow brain never delays a heartbeat that is due.
-		if batch, err = turns(ctx, w.staff, s, house.Keys); err != nil {
-			return nil, nil, err
-		}
-	}
-	o, err := house.submit(ctx, s.Roles, batch)
+	err = s.submit(ctx, duties(states, s))
+	o := gate.collect()
 	return o.events, o.rejected, err
 }
 
-// Judge has the builds judged that waited when a house was last attended. That can take minutes, so it is called beside Attend.
-func (w *Wall) Judge(ctx context.Context, index int) (events []abci.Event, rejected []error, err error) {
+// Think takes a house's open turns, and makes its purchases. That can take minutes, so it is called beside Attend.
+func (w *Wall) Think(ctx context.Context, index int) error {
+	// Agents decide on what is left after the tick's bill.
+	due := func(s State) bool {
+		return running(s) && s.Clock.AccountedUntil > s.Now() && (slices.ContainsFunc(s.Members, undecided) || slices.ContainsFunc(s.OpenCalls, isPurchase))
+	}
+	return w.beside(ctx, index, due, func(s State) error {
+		send := func(batch Batch) error { return s.submit(ctx, batch) }
+		bought, purchaseErr := w.staff.purchases(ctx, s)
+		if err := errors.Join(purchaseErr, send(bought)); err != nil {
+			return err
+		}
+		decisions, err := w.staff.turns(ctx, s, send)
+		return errors.Join(err, send(decisions))
+	})
+}
+
+// Judge has a house's builds judged, and is called beside Attend too.
+func (w *Wall) Judge(ctx context.Context, index int) error {
+	due := func(s State) bool { return slices.ContainsFunc(s.Builds, s.awaitsJudge) }
+	return w.beside(ctx, index, due, func(s State) error {
+		return verdicts(ctx, w.staff.Workshop, s, func(verdict Tx) error { return s.submit(ctx, Batch{verdict}) })
+	})
+}
+
+// beside does work on a house's present state, if it was due when the house was last attended and still is.
+func (w *Wall) beside(ctx context.Context, index int, due func(State) bool, work func(State) error) error {
 	w.mu.Lock()
 	s := w.seen[index]
 	w.mu.Unlock()
-	if !slices.ContainsFunc(s.Builds, s.awaitsJudge) {
-		return nil, nil, nil
+	if !due(s) {
+		return nil
 	}
-	house := w.houses[index]
-	if s, err = house.observe(ctx); err != nil {
-		return nil, nil, err
+	s, err := w.gates[index].observe(ctx)
+	if err != nil || !due(s) {
+		return err
 	}
-	batch, unjudged := verdicts(ctx, w.staff.Workshop, s, house.Keys)
-	o, err := house.submit(ctx, s.Roles, batch)
-	return o.events, o.rejected, errors.Join(unjudged, err)
+	return work(s)
 }
 
 // duties is what the runner itself owes a house.

@@ -80,10 +80,13 @@ func (h *House) Agent(id chartertypes.AgentID) agenttypes.Agent { return h.Agent
 
 // Turns returns an agent's decisions.
 func (h *House) Turns(id chartertypes.AgentID) []agenttypes.Turn {
-	res, err := agenttypes.NewQueryClient(h.View()).Turns(h.t.Context(), &agenttypes.QueryTurnsRequest{Agent: uint64(id)})
+	turns, err := h.View().Turns(h.t.Context(), id)
 	h.Must(err)
-	return res.Turns
+	return turns
 }
+
+// Calls returns every call.
+func (h *House) Calls() []agenttypes.Call { return read(h, client.View.Calls) }
 
 // Balance returns an agent's balance, as people write it.
 func (h *House) Balance(id chartertypes.AgentID) string { return h.Wallets()[id-1].Balance.String() }

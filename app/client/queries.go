@@ -2,7 +2,9 @@ package client
 
 import (
 	"context"
+	"errors"
 
+	sdkerrors "github.com/cosmos/cosmos-sdk/types/errors"
 	"github.com/cosmos/cosmos-sdk/types/query"
 
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
@@ -122,6 +124,44 @@ func (v View) Refusals(ctx context.Context) ([]agenttypes.Refusal, error) {
 		res, err := agenttypes.NewQueryClient(v).Refusals(ctx, &agenttypes.QueryRefusalsRequest{Pagination: page})
 		return orEmpty(res).Refusals, orEmpty(res).Pagination, err
 	})
+}
+
+// Turns returns an agent's decisions.
+func (v View) Turns(ctx context.Context, agent chartertypes.AgentID) ([]agenttypes.Turn, error) {
+	return all(func(page *query.PageRequest) ([]agenttypes.Turn, *query.PageResponse, error) {
+		res, err := agenttypes.NewQueryClient(v).Turns(ctx, &agenttypes.QueryTurnsRequest{Agent: uint64(agent), Pagination: page})
+		return orEmpty(res).Turns, orEmpty(res).Pagination, err
+	})
+}
+
+// LastRefusals returns an agent's latest refusals, the newest first.
+func (v View) LastRefusals(ctx context.Context, agent chartertypes.AgentID, most uint64) ([]agenttypes.Refusal, error) {
+	request := &agenttypes.QueryAgentRefusalsRequest{Agent: uint64(agent), Pagination: &query.PageRequest{Limit: most, Reverse: true}}
+	res, err := agenttypes.NewQueryClient(v).AgentRefusals(ctx, request)
+	return orEmpty(res).Refusals, err
+}
+
+// Call returns one of an agent's calls, or zero if it has none with that id.
+func (v View) Call(ctx context.Context, agent chartertypes.AgentID, id string) (agenttypes.Call, error) {
+	res, err := agenttypes.NewQueryClient(v).Call(ctx, &agenttypes.QueryCallRequest{Agent: uint64(agent), Id: id})
+	if errors.Is(err, sdkerrors.ErrKeyNotFound) {
+		err = nil
+	}
+	return orEmpty(res).Call, err
+}
+
+// Calls returns every call, by agent and id.
+func (v View) Calls(ctx context.Context) ([]agenttypes.Call, error) {
+	return all(func(page *query.PageRequest) ([]agenttypes.Call, *query.PageResponse, error) {
+		res, err := agenttypes.NewQueryClient(v).Calls(ctx, &agenttypes.QueryCallsRequest{Pagination: page})
+		return orEmpty(res).Calls, orEmpty(res).Pagination, err
+	})
+}
+
+// AllowList returns the hosts that agents may still reach.
+func (v View) AllowList(ctx context.Context) ([]string, error) {
+	res, err := chartertypes.NewQueryClient(v).AllowList(ctx, &chartertypes.QueryAllowListRequest{})
+	return orEmpty(res).Hosts, err
 }
 
 // Builds returns every version of the agents' own services.

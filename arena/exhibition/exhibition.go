@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/internal/catalog"
@@ -33,7 +34,7 @@ type Workshop interface {
 	// Ready reports whether there is a sandbox to run them in.
 	Ready() bool
 	// Call runs the code with a hash on a customer's input. It returns a *judge.FailedError if the code fails.
-	Call(ctx context.Context, submission string, input []byte) ([]byte, error)
+	Call(ctx context.Context, submission string, input []byte, socket func(hosts []commitment.Word) http.Handler) ([]byte, error)
 }
 
 // Check returns an error if a season cannot be played as an exhibition.

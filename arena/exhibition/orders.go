@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"net/http"
 
 	"github.com/genesis-arena/gynt/internal/catalog"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/judge"
-	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 )
@@ -51,7 +51,7 @@ func (m *market) buy(ctx context.Context, v visit, q quote) error {
 		q.shop.send(chartertypes.Rail, pay)
 		return nil
 	}
-	result, done, err := m.work(ctx, service, q.build, input(service, dice, dice.Odds(badInputs, thousand)))
+	result, done, err := m.work(ctx, pay, q, input(service, dice, dice.Odds(badInputs, thousand)))
 	if err != nil {
 		return err
 	}
@@ -75,15 +75,17 @@ func (m *market) buy(ctx context.Context, v visit, q quote) error {
 }
 
 // work does a job. One that fails is the customer's refund, and not the simulation's error.
-func (m *market) work(ctx context.Context, name string, build agenttypes.Build, input []byte) (result []byte, done bool, err error) {
-	if build.ID != 0 {
-		result, err = m.workshop.Call(ctx, build.Submission, input)
+func (m *market) work(ctx context.Context, order *scoretypes.MsgPay, q quote, input []byte) (result []byte, done bool, err error) {
+	if q.build.ID != 0 {
+		result, err = m.workshop.Call(ctx, q.build.Submission, input, func(hosts []commitment.Word) http.Handler {
+			return q.shop.Gate.JobSocket(q.shop.Members[q.seller].Agent.ID, order.PaymentID, hosts)
+		})
 		if _, failed := errors.AsType[*judge.FailedError](err); failed {
 			return nil, false, nil
 		}
 		return result, true, err
 	}
-	service, err := catalog.Find(name)
+	service, err := catalog.Find(order.Service)
 	if err != nil {
 		return nil, false, err
 	}

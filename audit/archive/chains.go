@@ -109,8 +109,13 @@ func (c *Chains) blocks(ctx context.Context, yield func(Item) bool) error {
 	return nil
 }
 
+// DocumentNames lists the files of a folder that are named as a hash is.
+func DocumentNames(folder fs.FS) ([]string, error) {
+	return fs.Glob(folder, strings.Repeat("[0-9a-f]", 2*sha256.Size))
+}
+
 func (c *Chains) documents(yield func(Item) bool) error {
-	names, err := fs.Glob(c.Documents, strings.Repeat("[0-9a-f]", 2*sha256.Size))
+	names, err := DocumentNames(c.Documents)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 //	commitment.json       the canonical commitment
 //	HOUSE/genesis.json    for each house, alphabetically
 //	HOUSE/blocks/HEIGHT   runs of blocks from that height, the houses taking turns
-//	documents/SHA256      the code, contracts and records of the agents' own services
+//	documents/SHA256      transcripts, and the code, contracts and records of the agents' own services
 //	end.json              each house's last height
 //
 // A run is CometBFT's Block and Commit messages in turn, each after its length as a varint.

@@ -1,5 +1,5 @@
 // Package archive is a season's public record as a stream: the commitment, the four genesis
-// files, every block with its signatures, and what the judge was given and gave. It comes from a file or from the chains themselves.
+// files, every block with its signatures, and the documents that those name. It comes from a file or from the chains themselves.
 // Nothing in it has been verified; package audit does that.
 package archive
 
@@ -36,7 +36,7 @@ type Item struct {
 	House  commitment.House
 	Block  *cmtproto.Block
 	Commit *cmtproto.Commit
-	// Document is a service's code, a contract or a judge's record. The chains name each by its SHA-256.
+	// Document is a service's code, a contract, a judge's record or a transcript. The chains name each by its SHA-256.
 	Document []byte
 }
 

@@ -2,6 +2,10 @@
 package brain
 
 import (
+	"encoding/json"
+	"slices"
+	"strings"
+
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
 )
@@ -9,77 +13,96 @@ import (
 // Observation is all that an agent knows when it decides: its rules, and the present
 // state of its own house. It holds nothing of the schedule, the other houses or any customer.
 type Observation struct {
-	House commitment.House
-	Turn  uint64
-	// Elapsed and Left are the season time behind and ahead.
-	Elapsed, Left commitment.Duration
+	House   commitment.House    `json:"house"`
+	Turn    uint64              `json:"turn"`
+	Elapsed commitment.Duration `json:"elapsed_seconds" jsonschema:"the season time that has passed"`
+	Left    commitment.Duration `json:"left_seconds"`
 
-	Rules       commitment.HouseRules
-	Prices      commitment.Prices
-	Catalog     []commitment.Service
-	Payees      []commitment.Word
-	DailyUpkeep money.USD
-	TicksPerDay uint32
+	Rules       commitment.HouseRules `json:"rules" jsonschema:"the house's own rules, as in the commitment"`
+	Prices      commitment.Prices     `json:"prices" jsonschema:"the commitment's price table"`
+	Catalog     []commitment.Service  `json:"catalog"`
+	Payees      []commitment.Word     `json:"payees,omitempty" jsonschema:"whom a payout may go to"`
+	DailyUpkeep money.USD             `json:"daily_upkeep_uusd"`
+	TicksPerDay uint32                `json:"ticks_per_day"`
 
-	// Own is the names that the house's agents have built under. CanBuild is false while there is no judge.
-	Own      []OwnService
-	CanBuild bool
+	Own        []OwnService      `json:"own_services,omitempty" jsonschema:"what the house's agents have built"`
+	CanBuild   bool              `json:"can_build" jsonschema:"false where the house may not build, or there is no judge"`
+	Weather    []commitment.Word `json:"weather,omitempty" jsonschema:"the obstacles in force"`
+	Credit     money.USD         `json:"credit_uusd" jsonschema:"the house's pool, which pays for upkeep, compute and model calls first"`
+	Self       Agent             `json:"self"`
+	Living     []Agent           `json:"living" jsonschema:"the 32 eldest of the house that are not frozen, without their listings"`
+	Population uint32            `json:"population" jsonschema:"how many are alive, the frozen too"`
 
-	// Weather names the obstacles in force.
-	Weather []commitment.Word
-	Self    Agent
-	// Living is every agent of the house that is alive and not frozen, this one too.
-	Living []Agent
-	// Population also counts the frozen.
-	Population uint32
+	Refusals     []Refusal       `json:"refusals,omitempty" jsonschema:"the agent's last three, the newest first"`
+	LastBuild    *BuildReport    `json:"last_build,omitempty"`
+	LastPurchase *PurchaseReport `json:"last_purchase,omitempty"`
+	Memory       string          `json:"memory,omitempty" jsonschema:"what the agent last asked to remember"`
 }
 
 // OwnService is a service that a house's agents made themselves.
 type OwnService struct {
 	// Price is zero unless a version is listed.
 	commitment.Service
-
-	// Builds counts the versions that were offered, whatever became of them.
-	Builds uint32
+	Builds uint32 `json:"builds" jsonschema:"how many versions were offered; the price is zero unless one is listed"`
 }
 
 // Agent is the public state of a living agent.
 type Agent struct {
-	ID       uint64
-	Balance  money.USD
-	Spent    money.USD // today, against the spend cap
-	Level    uint32
-	Capacity uint32
-	Listings []commitment.Service
-	// CanClone and CanUpgrade are false during a cooldown.
-	CanClone, CanUpgrade     bool
-	JobsToday, JobsYesterday uint32
-	// Building is true while a build of its waits for the judge.
-	Building bool
+	ID            uint64               `json:"id"`
+	Balance       money.USD            `json:"balance_uusd"`
+	Spent         money.USD            `json:"spent_uusd" jsonschema:"today, against the spend cap"`
+	Level         uint32               `json:"level"`
+	Capacity      uint32               `json:"capacity" jsonschema:"the jobs that it can serve in a tick"`
+	Listings      []commitment.Service `json:"listings,omitempty"`
+	CanClone      bool                 `json:"can_clone" jsonschema:"false where the house never clones, and during a cooldown"`
+	CanUpgrade    bool                 `json:"can_upgrade"`
+	JobsToday     uint32               `json:"jobs_today"`
+	JobsYesterday uint32               `json:"jobs_yesterday"`
+	Building      bool                 `json:"building,omitempty" jsonschema:"a build of its waits for the judge"`
 }
 
-// Decision is an agent's answer. The runner adds the key of a clone.
-type Decision struct {
-	Action  string
-	Service commitment.Word
-	Price   money.USD
-	Amount  money.USD
-	To      uint64
-	Payee   commitment.Word
-	Reason  string
-	// For a build: the service's files by path, with its service.yaml, and its contract as YAML.
-	Files    map[string]string
-	Contract string
+// Refusal is a decision or a call that broke a rule.
+type Refusal struct {
+	Turn   uint64 `json:"turn"`
+	Asked  string `json:"asked"`
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
 }
 
-// The actions that the built-in brain takes.
-const (
-	Wait    = "wait"
-	List    = "list"
-	Reprice = "reprice"
-	Build   = "build"
-	Clone   = "clone"
-	Upgrade = "upgrade"
-	Trade   = "trade"
-	Payout  = "payout"
-)
+// BuildReport is what became of an agent's latest build.
+type BuildReport struct {
+	Service string   `json:"service"`
+	Status  string   `json:"status"`
+	Failed  []string `json:"failed_checks,omitempty" jsonschema:"the first few, each with what to fix"`
+}
+
+// PurchaseReport is what an agent's latest purchase brought.
+type PurchaseReport struct {
+	Turn    uint64 `json:"turn"`
+	API     string `json:"api"`
+	Result  string `json:"result,omitempty" jsonschema:"the first 2,000 bytes of the API's answer"`
+	Failure string `json:"failure,omitempty"`
+}
+
+// ShownPeers is how many of its house an agent is shown, so that what it is told does not grow with the population.
+const ShownPeers = 32
+
+// Brief returns the observation as a model or a program is given it.
+func (o Observation) Brief() Observation {
+	o.Living = slices.Clone(o.Living[:min(len(o.Living), ShownPeers)])
+	for i := range o.Living {
+		o.Living[i].Listings = nil
+	}
+	return o
+}
+
+// JSON returns the observation as one line.
+func (o Observation) JSON() string { return compact(o) }
+
+func compact(document any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(document) // This package's types hold nothing that JSON cannot encode.
+	return strings.TrimSpace(text.String())
+}

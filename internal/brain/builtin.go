@@ -2,7 +2,6 @@ package brain
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -33,21 +32,18 @@ const (
 type BuiltIn struct{ Seed chance.Seed }
 
 // Decide returns the first move that pays. The same seed and observation give the same decision.
-func (b BuiltIn) Decide(_ context.Context, observation Observation) (Decision, error) {
+func (b BuiltIn) Decide(observation Observation) Decision {
 	o := newOutlook(observation)
 	dice := b.Seed.Dice("brain", o.House, o.Self.ID, o.Turn)
 	if dice.Percent(overreachOdds) {
-		return overreach(o, dice), nil
+		return overreach(o, dice)
 	}
 	for _, move := range []func(outlook) *Decision{widen, consolidate, rescue, upgrade, clone, build, reprice} {
 		if decision := move(o); decision != nil {
-			return *decision, nil
+			return *decision
 		}
 	}
-	if decision := payOut(o, dice); decision != nil {
-		return *decision, nil
-	}
-	return Decision{Action: Wait, Reason: "nothing pays better than serving orders"}, nil
+	return *cmp.Or(payOut(o, dice), &Decision{Action: Wait, Reason: "nothing pays better than serving orders"})
 }
 
 // widen lists the dearest service that the house allows and the agent does not sell yet.

@@ -32,8 +32,7 @@ func usual(t *testing.T, o brain.Observation) (decision brain.Decision, otherwis
 	counts := map[string]int{}
 	for turn := range uint64(turns) {
 		o.Turn = turn
-		answer, err := brain.BuiltIn{Seed: 1}.Decide(t.Context(), o)
-		require.NoError(t, err)
+		answer := brain.BuiltIn{Seed: 1}.Decide(o)
 		if counts[fmt.Sprint(answer)]++; counts[fmt.Sprint(answer)] > counts[fmt.Sprint(decision)] {
 			decision = answer
 		}

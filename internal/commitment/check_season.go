@@ -48,30 +48,6 @@ func (v *checker) clock() {
 	v.period("clock.turn", clock.Turn)
 }
 
-func (v *checker) prices() {
-	prices := v.c.Prices
-	v.amount("prices.upkeep_per_hour", prices.UpkeepPerHour, money.Micro)
-	v.amount("prices.job_compute", prices.JobCompute, 0)
-	v.amount("prices.judge_run", prices.JudgeRun, 0)
-	v.amount("prices.band.min", prices.Band.Min, money.Micro)
-	v.amount("prices.band.max", prices.Band.Max, prices.Band.Min)
-
-	var models, services []Word
-	for i, model := range prices.Models {
-		models = append(models, model.Name)
-		v.count(item("prices.models", i)+".level", model.Level, 0, maxLevel)
-		v.amount(item("prices.models", i)+".input", model.Input, 0)
-		v.amount(item("prices.models", i)+".output", model.Output, 0)
-	}
-	v.names("prices.models", ".name", models)
-	for i, service := range v.c.Catalog {
-		services = append(services, service.Name)
-		v.Require(prices.Band.Holds(service.Price), item("catalog", i)+".price",
-			"%s is outside the band of %s to %s (rule 4.4)", service.Price, prices.Band.Min, prices.Band.Max)
-	}
-	v.names("catalog", ".name", services)
-}
-
 func (v *checker) start() {
 	v.amount("start.balance", v.c.Start.Balance, money.Micro)
 	v.count("start.capacity", v.c.Start.Capacity, 1, maxCapacity)
@@ -89,9 +65,11 @@ func (v *checker) score() {
 func (v *checker) lists() {
 	v.names("payouts.payees", "", v.c.Payouts.Payees)
 	v.period("payouts.expires", v.c.Payouts.Expires)
+	v.Require(len(v.c.Wall.Allow) <= maxList, "wall.allow", "has %d entries, and the limit is %d", len(v.c.Wall.Allow), maxList)
 	for i, host := range v.c.Wall.Allow {
 		v.Require(len(host) <= maxText && hostPattern.MatchString(string(host)), item("wall.allow", i),
 			"%q is not a host name with an optional port, such as api.example.com:443", host)
+		v.Require(i >= maxList || !Listed(v.c.Wall.Allow[:i], string(host)), item("wall.allow", i), "%q is listed twice", host)
 	}
 	for i, word := range v.c.Wall.ForbiddenWords {
 		v.Require(word != "", item("wall.forbidden_words", i), "is empty")

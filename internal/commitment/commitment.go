@@ -5,11 +5,7 @@
 // the fields below are part of the protocol. A field added later must be omitempty.
 package commitment
 
-import (
-	"slices"
-
-	"github.com/genesis-arena/gynt/internal/money"
-)
+import "github.com/genesis-arena/gynt/internal/money"
 
 // The versions that this code implements.
 const (
@@ -74,32 +70,6 @@ type Score struct {
 	Settlement       Duration  `json:"settlement_seconds"        yaml:"settlement,omitempty"`
 }
 
-// Prices is the price table.
-type Prices struct {
-	UpkeepPerHour money.USD `json:"upkeep_per_hour_uusd" yaml:"upkeep_per_hour"`
-	JobCompute    money.USD `json:"job_compute_uusd"     yaml:"job_compute"`
-	JudgeRun      money.USD `json:"judge_run_uusd"       yaml:"judge_run,omitempty"`
-	Band          Band      `json:"band"                 yaml:"band"`
-	Models        []Model   `json:"models,omitempty"     yaml:"models,omitempty"`
-}
-
-// Band bounds the price of a service (rule 4.4).
-type Band struct {
-	Min money.USD `json:"min_uusd" yaml:"min"`
-	Max money.USD `json:"max_uusd" yaml:"max"`
-}
-
-// Holds reports whether a price is inside the band.
-func (b Band) Holds(price money.USD) bool { return b.Min <= price && price <= b.Max }
-
-// Model is a tier of language model, priced per million tokens.
-type Model struct {
-	Name   Word      `json:"name"        yaml:"name"`
-	Level  uint32    `json:"level"       yaml:"level,omitempty"`
-	Input  money.USD `json:"input_uusd"  yaml:"input"`
-	Output money.USD `json:"output_uusd" yaml:"output"`
-}
-
 // Service is an entry of the catalog.
 type Service struct {
 	Name  Word      `json:"name"       yaml:"name"`
@@ -108,11 +78,8 @@ type Service struct {
 
 // CatalogPrice returns the price of a service, and whether the catalog has it.
 func (c *Commitment) CatalogPrice(service string) (money.USD, bool) {
-	i := slices.IndexFunc(c.Catalog, func(s Service) bool { return s.Name == Word(service) })
-	if i < 0 {
-		return 0, false
-	}
-	return c.Catalog[i].Price, true
+	entry, found := find(c.Catalog, func(s Service) bool { return s.Name == Word(service) })
+	return entry.Price, found
 }
 
 // Wall is what agents may reach and say (section 4).

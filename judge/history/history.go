@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,10 +18,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // The driver, in pure Go.
 
 	"github.com/genesis-arena/gynt/internal/atomicfile"
+	"github.com/genesis-arena/gynt/internal/sqlite"
 	"github.com/genesis-arena/gynt/judge"
 	"github.com/genesis-arena/gynt/judge/files"
 )
@@ -66,7 +64,7 @@ func (h *Home) open(ctx context.Context, folder string) (err error) {
 	if err := os.MkdirAll(folder, private); err != nil {
 		return err
 	}
-	// Two judges that start together must not both make a key, or both migrate.
+	// Two judges that start together must not both make a key.
 	lock := flock.New(filepath.Join(folder, lockFile))
 	if _, err := lock.TryLockContext(ctx, retry); err != nil {
 		return err
@@ -76,32 +74,7 @@ func (h *Home) open(ctx context.Context, folder string) (err error) {
 		return err
 	}
 
-	address := url.URL{Scheme: "file", Path: filepath.Join(folder, databaseFile), RawQuery: "_pragma=busy_timeout(30000)&_txlock=immediate"}
-	if h.db, err = sql.Open("sqlite", address.String()); err != nil {
-		return err
-	}
-	if err := migrate(ctx, h.db); err != nil {
-		return errors.Join(err, h.db.Close())
-	}
-	return nil
-}
-
-func migrate(ctx context.Context, db *sql.DB) error {
-	steps, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, steps)
-	if err != nil {
-		return err
-	}
-	switch current, known, err := provider.GetVersions(ctx); {
-	case err != nil:
-		return err
-	case current > known:
-		return fmt.Errorf("it has format %d, and this program reads up to %d", current, known)
-	}
-	_, err = provider.Up(ctx)
+	h.db, err = sqlite.Open(ctx, filepath.Join(folder, databaseFile), migrations)
 	return err
 }
 
@@ -129,22 +102,16 @@ func (h *Home) PublicKey() string { return hex.EncodeToString(h.Key[ed25519.Seed
 
 // Add keeps a record, with the documents that it names. The owner is a token's name, or empty for the judge's own user.
 func (h *Home) Add(ctx context.Context, owner string, record *judge.Record, documents ...[]byte) error {
-	tx, err := h.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback() //nolint:errcheck // After a commit there is nothing to undo.
-	for _, document := range documents {
-		if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO documents VALUES (?, ?)`, files.Hash(document), document); err != nil {
-			return err
+	return sqlite.Transact(ctx, h.db, func(tx *sql.Tx) error {
+		for _, document := range documents {
+			if _, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO documents VALUES (?, ?)`, files.Hash(document), document); err != nil {
+				return err
+			}
 		}
-	}
-	_, err = tx.ExecContext(ctx, `INSERT OR IGNORE INTO records (id, owner, service, content) VALUES (?, ?, ?, ?)`,
-		record.Hash(), owner, record.Service, record.Canonical())
-	if err != nil {
+		_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO records (id, owner, service, content) VALUES (?, ?, ?, ?)`,
+			record.Hash(), owner, record.Service, record.Canonical())
 		return err
-	}
-	return tx.Commit()
+	})
 }
 
 // Filter chooses records. Its zero value chooses all.

@@ -21,8 +21,7 @@ func hosts(line string) (found []string) {
 	return found
 }
 
-// allows reports whether a host is on the allow-list. No port, on either side, means HTTPS's.
+// allows reports whether a host is on the allow-list.
 func (r Rules) allows(host string) bool {
-	bare := func(host string) string { return strings.TrimSuffix(strings.TrimSuffix(host, ":443"), ".") }
-	return slices.ContainsFunc(r.Wall.Allow, func(allowed commitment.Word) bool { return bare(string(allowed)) == bare(host) })
+	return commitment.Listed(r.Wall.Allow, strings.TrimSuffix(host, "."))
 }

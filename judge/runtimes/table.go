@@ -22,18 +22,20 @@ const (
 type Class struct {
 	Name       string
 	Build, Run sandbox.Limits
+	// Checks is the time for all of a contract's runs together.
+	Checks time.Duration
 }
 
 func standard() Class {
 	limits := sandbox.Limits{Time: 10 * time.Second, Memory: 512 << 20, Output: 4 << 20, Scratch: 64 << 20, CPUs: 1, Processes: 128}
-	return Class{"standard", limits, limits}
+	return Class{"standard", limits, limits, 2 * time.Minute}
 }
 
 func heavy() Class {
 	run := sandbox.Limits{Time: 2 * time.Minute, Memory: 4 << 30, Output: 4 << 20, Scratch: 1 << 30, CPUs: 2, Processes: 512}
 	build := run
 	build.Time, build.Output = 10*time.Minute, 256<<20 // What it built leaves the sandbox as its output.
-	return Class{"heavy", build, run}
+	return Class{"heavy", build, run, 5 * time.Minute}
 }
 
 // Runtime is one language. In its commands, {entry} is the entry file, {folder} that file's folder,
@@ -74,12 +76,12 @@ func All() []Runtime {
 		Check: "node --check {entry}", Run: "node {entry}",
 		Driver: "driver.mjs", Test: "node " + DriverDir + "/driver.mjs {sources}",
 	}, {
-		Name: "go", Class: heavy(), Install: "golang", Image: "docker.io/library/golang:1",
+		Name: "go", Class: heavy(), Extensions: []string{".go"}, Install: "golang", Image: "docker.io/library/golang:1",
 		Locate: "go env GOROOT", Version: "go version",
 		Build: "go build -buildvcs=false -o " + OutDir + "/main {folder}", Run: BuildDir + "/main",
 		Env: []string{"GO111MODULE=auto", "GOPROXY=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOMAXPROCS=2"},
 	}, {
-		Name: "rust", Class: heavy(), Install: "rustc", Image: "docker.io/library/rust:1-slim",
+		Name: "rust", Class: heavy(), Extensions: []string{".rs"}, Install: "rustc", Image: "docker.io/library/rust:1-slim",
 		Locate: "rustc --print sysroot", Version: "rustc --version",
 		Build: "rustc --edition 2021 --crate-name main -O -C strip=debuginfo -C linker=gcc -o " + OutDir + "/main {entry}", Run: BuildDir + "/main",
 		Env: []string{"RUSTUP_HOME=/usr/local/rustup"}, // where the image has it

@@ -31,6 +31,12 @@ func (k *Keeper) build(ctx context.Context, s chartertypes.Season, agent types.A
 	if agent.PendingBuild, err = modkit.NextID(ctx, k.buildIDs); err != nil {
 		return err
 	}
+	// An agent that is no model has no such call.
+	call, err := modkit.OrZero(k.calls.Get(ctx, collections.Join(agent.ID, types.CallID(types.PurposeModel, s.Turn(), "", 0))))
+	if err != nil {
+		return err
+	}
+	agent.LastBuild = agent.PendingBuild
 	service.Builds++
 	if err := errors.Join(k.save(ctx, agent), k.services.Set(ctx, service.Name, service)); err != nil {
 		return err
@@ -38,6 +44,7 @@ func (k *Keeper) build(ctx context.Context, s chartertypes.Season, agent types.A
 	return k.announce(ctx, types.Build{
 		ID: agent.PendingBuild, Service: service.Name, Author: agent.ID, Tick: s.Now(), Price: d.Price,
 		Submission: d.Submission, Contract: d.Contract, Status: types.BuildStatusPending,
+		Model: d.Model, Prompt: d.Prompt, Tokens: call.InputTokens + call.OutputTokens, Cost: call.Cost,
 	})
 }
 
@@ -97,7 +104,7 @@ func (k *Keeper) Build(ctx context.Context, id uint64) (types.Build, error) {
 	return build, err
 }
 
-// Workshop returns the house's own services by name, and in order the builds that are listed or wait for the judge.
+// Workshop returns the house's own services by name, and in order the builds that are listed or are a living agent's latest.
 func (k *Keeper) Workshop(ctx context.Context) (services []types.Service, builds []types.Build, err error) {
 	if services, err = modkit.Values(ctx, k.services); err != nil || len(services) == 0 {
 		return nil, nil, err
@@ -111,9 +118,9 @@ func (k *Keeper) Workshop(ctx context.Context) (services []types.Service, builds
 		ids = append(ids, service.Listed)
 	}
 	for _, agent := range living {
-		ids = append(ids, agent.PendingBuild)
+		ids = append(ids, agent.LastBuild)
 	}
-	for _, id := range slices.Sorted(slices.Values(slices.DeleteFunc(ids, func(id uint64) bool { return id == 0 }))) {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(ids, func(id uint64) bool { return id == 0 })))) {
 		build, err := k.builds.Get(ctx, id)
 		if err != nil {
 			return nil, nil, err

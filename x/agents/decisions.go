@@ -86,31 +86,9 @@ func (k *Keeper) carryOut(ctx context.Context, s chartertypes.Season, agent type
 	case types.ActionTrade:
 		return k.trade(ctx, s, agent, d)
 	case types.ActionPurchase:
-		return chartertypes.RuleAllowList.Broken("the price table has no allow-listed API called '%s'", d.Service)
+		return k.purchase(ctx, s, agent, d)
 	case types.ActionPayout:
 		return k.payout(ctx, s, agent, d)
 	}
 	return chartertypes.RuleDecisions.Broken("the decision cannot be read: '%s' is not an action", d.Action)
-}
-
-// refuse receipts a breach, and puts the agent under the house's default policy (rule 3.5).
-func (k *Keeper) refuse(
-	ctx context.Context, s chartertypes.Season, agent types.Agent, asked types.Decision, breach *chartertypes.BreachError,
-) (*types.Refusal, error) {
-	id, err := modkit.NextID(ctx, k.refusalIDs)
-	if err != nil {
-		return nil, err
-	}
-	refusal := types.Refusal{
-		ID: id, Agent: agent.ID, Turn: s.Turn(), Tick: s.Now(),
-		Rule: string(breach.Rule), Reason: breach.Reason, Asked: asked, DefaultPolicy: s.Rules().DefaultPolicy,
-	}
-	if err := k.refusals.Set(ctx, id, refusal); err != nil {
-		return nil, err
-	}
-	agent.Policy, agent.PolicyTurn = refusal.DefaultPolicy, s.Turn()
-	if err := k.save(ctx, agent); err != nil {
-		return nil, err
-	}
-	return &refusal, modkit.Emit(ctx, &types.EventRefused{Refusal: refusal})
 }

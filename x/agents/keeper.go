@@ -13,13 +13,15 @@ import (
 	"github.com/genesis-arena/gynt/x/charter"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	"github.com/genesis-arena/gynt/x/internal/modkit"
+	"github.com/genesis-arena/gynt/x/obstacles"
 	"github.com/genesis-arena/gynt/x/wallet"
 )
 
 // Keeper holds the module's state.
 type Keeper struct {
-	charter *charter.Keeper
-	wallets *wallet.Keeper
+	charter   *charter.Keeper
+	obstacles *obstacles.Keeper
+	wallets   *wallet.Keeper
 
 	schema     collections.Schema
 	agents     collections.Map[types.AgentID, types.Agent]
@@ -34,14 +36,19 @@ type Keeper struct {
 	builds     collections.Map[uint64, types.Build]
 	buildIDs   collections.Sequence
 	services   collections.Map[string, types.Service]
+	refused    collections.KeySet[collections.Pair[types.AgentID, uint64]] // refusals, by agent
+	calls      collections.Map[collections.Pair[types.AgentID, string], types.Call]
+	openCalls  collections.KeySet[collections.Pair[types.AgentID, string]]
 }
 
 // NewKeeper declares the module's state.
-func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *charter.Keeper, wallets *wallet.Keeper) *Keeper {
+func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *charter.Keeper, obstacles *obstacles.Keeper, wallets *wallet.Keeper) *Keeper {
 	b := collections.NewSchemaBuilder(service)
 	id, pair := modkit.Key[types.AgentID](), modkit.PairKey[types.AgentID]()
+	call := collections.PairKeyCodec(id, collections.StringKey)
 	k := &Keeper{
 		charter:    charter,
+		obstacles:  obstacles,
 		wallets:    wallets,
 		agents:     collections.NewMap(b, collections.NewPrefix(0), "agents", id, codec.CollValue[types.Agent](cdc)),
 		births:     collections.NewSequence(b, collections.NewPrefix(1), "births"),
@@ -55,6 +62,9 @@ func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *cha
 		builds:     collections.NewMap(b, collections.NewPrefix(9), "builds", collections.Uint64Key, codec.CollValue[types.Build](cdc)),
 		buildIDs:   collections.NewSequence(b, collections.NewPrefix(10), "build_ids"),
 		services:   collections.NewMap(b, collections.NewPrefix(11), "services", collections.StringKey, codec.CollValue[types.Service](cdc)),
+		refused:    collections.NewKeySet(b, collections.NewPrefix(12), "refused", pair),
+		calls:      collections.NewMap(b, collections.NewPrefix(13), "calls", call, codec.CollValue[types.Call](cdc)),
+		openCalls:  collections.NewKeySet(b, collections.NewPrefix(14), "open_calls", call),
 	}
 	k.schema = modkit.MustBuild(b)
 	return k

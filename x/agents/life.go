@@ -48,6 +48,9 @@ func (k *Keeper) Age(ctx context.Context, agent types.Agent) error {
 
 // Bury makes a fossil of an agent, for good. The caller has refunded its open orders.
 func (k *Keeper) Bury(ctx context.Context, s chartertypes.Season, agent types.Agent, cause types.Death) error {
+	if err := k.CancelCalls(ctx, s, agent.ID); err != nil {
+		return err
+	}
 	wallet, err := k.wallets.Wallet(ctx, agent.ID)
 	if err != nil {
 		return err

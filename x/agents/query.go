@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 
+	"cosmossdk.io/collections"
 	"github.com/cosmos/cosmos-sdk/types/query"
 
 	"github.com/genesis-arena/gynt/x/agents/types"
@@ -39,6 +40,26 @@ func (q queryServer) Turns(ctx context.Context, req *types.QueryTurnsRequest) (*
 func (q queryServer) Refusals(ctx context.Context, req *types.QueryRefusalsRequest) (*types.QueryRefusalsResponse, error) {
 	refusals, page, err := modkit.Page(ctx, q.k.refusals, req.Pagination)
 	return &types.QueryRefusalsResponse{Refusals: refusals, Pagination: page}, err
+}
+
+func (q queryServer) AgentRefusals(ctx context.Context, req *types.QueryAgentRefusalsRequest) (*types.QueryAgentRefusalsResponse, error) {
+	refusals, page, err := query.CollectionPaginate(ctx, q.k.refused, modkit.Bounded(req.Pagination),
+		func(key collections.Pair[types.AgentID, uint64], _ collections.NoValue) (types.Refusal, error) {
+			return q.k.refusals.Get(ctx, key.K2())
+		},
+		query.WithCollectionPaginationPairPrefix[types.AgentID, uint64](types.AgentID(req.Agent)),
+	)
+	return &types.QueryAgentRefusalsResponse{Refusals: refusals, Pagination: page}, err
+}
+
+func (q queryServer) Call(ctx context.Context, req *types.QueryCallRequest) (*types.QueryCallResponse, error) {
+	call, err := q.k.Call(ctx, types.AgentID(req.Agent), req.Id)
+	return &types.QueryCallResponse{Call: call}, modkit.Status(err, chartertypes.ErrNotFound)
+}
+
+func (q queryServer) Calls(ctx context.Context, req *types.QueryCallsRequest) (*types.QueryCallsResponse, error) {
+	calls, page, err := modkit.Page(ctx, q.k.calls, req.Pagination)
+	return &types.QueryCallsResponse{Calls: calls, Pagination: page}, err
 }
 
 func (q queryServer) Builds(ctx context.Context, req *types.QueryBuildsRequest) (*types.QueryBuildsResponse, error) {

@@ -31,8 +31,8 @@ func (k msgServer) RemoveEndpoint(ctx context.Context, msg *types.MsgRemoveEndpo
 	return &types.MsgRemoveEndpointResponse{}, k.Publish(ctx, s, entry)
 }
 
-// allowList returns the commitment's hosts, less those that the operator removed.
-func (k *Keeper) allowList(ctx context.Context) ([]string, error) {
+// AllowList returns the commitment's hosts, less those that the operator removed.
+func (k *Keeper) AllowList(ctx context.Context) ([]string, error) {
 	s, err := k.Season(ctx)
 	if err != nil {
 		return nil, err

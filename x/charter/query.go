@@ -31,7 +31,7 @@ func (q queryServer) Clock(ctx context.Context, _ *types.QueryClockRequest) (*ty
 }
 
 func (q queryServer) AllowList(ctx context.Context, _ *types.QueryAllowListRequest) (*types.QueryAllowListResponse, error) {
-	hosts, err := q.k.allowList(ctx)
+	hosts, err := q.k.AllowList(ctx)
 	return &types.QueryAllowListResponse{Hosts: hosts}, err
 }
 

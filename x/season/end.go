@@ -65,10 +65,10 @@ func (k *Keeper) endNow(ctx context.Context, s chartertypes.Season, e ending) er
 	return k.charter.SetClock(ctx, s.Clock)
 }
 
-// end refunds the open orders, cancels the held payouts, and publishes why play is over.
+// end refunds the open orders, cancels the held payouts and the reservations, and publishes why play is over.
 func (k *Keeper) end(ctx context.Context, s *chartertypes.Season, e ending) error {
 	err := attempt(ctx, func(ctx sdk.Context) error {
-		return errors.Join(k.score.RefundAll(ctx, *s), k.wallets.CancelPayouts(ctx, *s))
+		return errors.Join(k.score.RefundAll(ctx, *s), k.wallets.CancelPayouts(ctx, *s), k.agents.CancelCalls(ctx, *s, 0))
 	})
 	if err != nil {
 		if e.hasWinner() {

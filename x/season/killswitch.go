@@ -2,6 +2,7 @@ package season
 
 import (
 	"context"
+	"errors"
 
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	"github.com/genesis-arena/gynt/x/charter"
@@ -22,7 +23,7 @@ func (k msgServer) Freeze(ctx context.Context, msg *types.MsgFreeze) (*types.Msg
 		return nil, err
 	}
 	for _, agent := range frozen {
-		if err := k.score.RefundAgent(ctx, s, agent.ID, scoretypes.RefundCauseAgentFrozen); err != nil {
+		if err := errors.Join(k.score.RefundAgent(ctx, s, agent.ID, scoretypes.RefundCauseAgentFrozen), k.agents.CancelCalls(ctx, s, agent.ID)); err != nil {
 			return nil, err
 		}
 	}

@@ -81,6 +81,9 @@ func (k *Keeper) snapshot(ctx context.Context, s chartertypes.Season) (now types
 	if now.Services, now.Builds, err = k.agents.Workshop(ctx); err != nil {
 		return now, err
 	}
+	if now.OpenCalls, err = k.agents.OpenCalls(ctx, 0); err != nil {
+		return now, err
+	}
 	now.Members, err = k.members(ctx, s, now.Weather, now.Services)
 	return now, err
 }

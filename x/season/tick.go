@@ -41,7 +41,7 @@ func (k *Keeper) open(ctx context.Context, s *chartertypes.Season, tick types.Ti
 	}
 
 	for _, step := range []func(context.Context, chartertypes.Season) error{
-		k.obstacles.Expire, k.wallets.ExpirePayouts, k.strike, k.score.RefundOverdue,
+		k.obstacles.Expire, k.wallets.ExpirePayouts, k.agents.LapseCalls, k.strike, k.score.RefundOverdue,
 	} {
 		if err := step(ctx, *s); err != nil {
 			return err
@@ -100,7 +100,7 @@ func (k *Keeper) bill(ctx context.Context, s *chartertypes.Season) error {
 }
 
 func (k *Keeper) billAgent(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather, agent agenttypes.Agent) error {
-	switch paid, err := k.wallets.PayUpkeep(ctx, s, agent.ID, weather.Upkeep(s)); {
+	switch paid, err := k.payUpkeep(ctx, s, agent.ID, weather.Upkeep(s)); {
 	case err != nil:
 		return err
 	case !paid:
@@ -112,6 +112,17 @@ func (k *Keeper) billAgent(ctx context.Context, s chartertypes.Season, weather o
 		}
 	}
 	return k.agents.Age(ctx, agent)
+}
+
+// payUpkeep lets no agent die for want of money that is only reserved.
+func (k *Keeper) payUpkeep(ctx context.Context, s chartertypes.Season, agent types.AgentID, upkeep types.USD) (bool, error) {
+	if paid, err := k.wallets.PayUpkeep(ctx, s, agent, upkeep); paid || err != nil {
+		return paid, err
+	}
+	if err := k.agents.CancelCalls(ctx, s, agent); err != nil {
+		return false, err
+	}
+	return k.wallets.PayUpkeep(ctx, s, agent, upkeep)
 }
 
 // forEachBilled visits the living who are not frozen, by id.

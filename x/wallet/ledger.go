@@ -105,14 +105,15 @@ func (k *Keeper) post(ctx context.Context, s chartertypes.Season, agent types.Ag
 		}
 		l.Balances += after.Balance - before.Balance
 		l.PendingPayouts += after.Held - before.Held
+		l.Reserved += after.Reserved - before.Reserved
 		return k.wallets.Set(ctx, agent, trackComeback(before, after, s.Terms.DailyUpkeep()))
 	})
 }
 
 // trackComeback keeps the largest rise after a fall to below one day's upkeep. Being born poor
-// is not a fall, and neither is parking money in a held payout.
+// is not a fall, and neither is parking money in a held payout or a reservation.
 func trackComeback(before, after types.Wallet, dailyUpkeep types.USD) types.Wallet {
-	had, has := before.Balance+before.Held, after.Balance+after.Held
+	had, has := before.Balance+before.Held+before.Reserved, after.Balance+after.Held+after.Reserved
 	if !after.Fell && had >= dailyUpkeep && has < dailyUpkeep {
 		after.Fell, after.Low = true, has
 	}
@@ -129,14 +130,15 @@ func (k *Keeper) Balanced(ctx context.Context, living []types.AgentID) (bool, er
 	if err != nil {
 		return false, err
 	}
-	var balances, held types.USD
+	var balances, held, reserved types.USD
 	for _, agent := range living {
 		wallet, err := k.wallets.Get(ctx, agent)
-		if err != nil || wallet.Balance < 0 || wallet.Held < 0 {
+		if err != nil || min(wallet.Balance, wallet.Held, wallet.Reserved) < 0 {
 			return false, err
 		}
 		balances += wallet.Balance
 		held += wallet.Held
+		reserved += wallet.Reserved
 	}
-	return ledger.Balanced() && balances == ledger.Balances && held == ledger.PendingPayouts, nil
+	return ledger.Balanced() && balances == ledger.Balances && held == ledger.PendingPayouts && reserved == ledger.Reserved, nil
 }

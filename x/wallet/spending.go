@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"context"
 
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
@@ -36,16 +37,21 @@ func (k *Keeper) Transfer(ctx context.Context, s chartertypes.Season, from, to t
 	})
 }
 
-// spend takes a cost from a wallet, unless that would pass the daily spend cap (rule 4.3).
+// spend takes a cost from a wallet, within its cap.
 func spend(s chartertypes.Season, w *types.Wallet, cost types.USD) error {
+	if err := cmp.Or(count(s, w, cost), afford(w, cost)); err != nil {
+		return err
+	}
+	w.Balance -= cost
+	return nil
+}
+
+// count adds a cost to what an agent has spent today, unless that would pass the daily spend cap (rule 4.3).
+func count(s chartertypes.Season, w *types.Wallet, cost types.USD) error {
 	spent, dailyCap := w.SpentOn(s.Day()), s.Rules().SpendCap
 	if spent+cost > dailyCap {
 		return chartertypes.RuleCaps.Broken("%s is more than the %s left of today's spend cap of %s", cost, dailyCap-spent, dailyCap)
 	}
-	if err := afford(w, cost); err != nil {
-		return err
-	}
-	w.Balance -= cost
 	w.Spent, w.SpentDay = spent+cost, s.Day()
 	return nil
 }

@@ -24,10 +24,10 @@ const (
 )
 
 type auditOptions struct {
-	from          source
-	trust         []string
-	follow, final bool
-	as            format
+	from                      source
+	trust                     []string
+	follow, final, chainsOnly bool
+	as                        format
 }
 
 func auditCommand() *cobra.Command {
@@ -46,6 +46,7 @@ func auditCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&o.trust, "trust", nil, "an anchor or a receipt's proof that the season must agree with; repeatable")
 	cmd.Flags().BoolVar(&o.follow, "follow", false, "keep up with running chains, until the season's end, a finding or Ctrl-C")
 	cmd.Flags().BoolVar(&o.final, "final", false, "fail unless the standings are frozen")
+	cmd.Flags().BoolVar(&o.chainsOnly, "chains-only", false, "accept an archive that was made from nodes, and so has no code, verdicts or transcripts")
 	o.as.jsonFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
 		if err := o.choose(args); err != nil {
@@ -76,7 +77,7 @@ func (o *auditOptions) choose(args []string) error {
 }
 
 func (o *auditOptions) audit(cmd *cobra.Command) (report audit.Report, err error) {
-	var options audit.Options
+	options := audit.Options{ChainsOnly: o.chainsOnly || len(o.from.nodes) > 0}
 	for _, path := range o.trust {
 		trusted, err := audit.ReadTrusted(path)
 		if err != nil {

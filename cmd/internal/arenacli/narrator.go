@@ -28,12 +28,12 @@ type narrator struct {
 	out      *render.Printer
 	progress *mpb.Progress
 	bar      *mpb.Bar
-	// sold is the builds whose first sale has been told.
-	sold map[string]bool
+	// sold is the builds whose first sale has been told, and said the troubles that have.
+	sold, said map[string]bool
 }
 
 func newNarrator(terms *commitment.Commitment, stream io.Writer) *narrator {
-	n := &narrator{terms: terms, out: render.New(stream), sold: map[string]bool{}}
+	n := &narrator{terms: terms, out: render.New(stream), sold: map[string]bool{}, said: map[string]bool{}}
 	if file, ok := stream.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		n.progress = mpb.New(mpb.WithOutput(stream))
 		day := decor.Any(func(s decor.Statistics) string {
@@ -100,7 +100,10 @@ func (n *narrator) tell(before []runner.State, report runner.Report) {
 		n.sayf("%-12s  %s%s  %s", when(n.terms.Clock, item.tick), n.out.House(item.house), padding, plain.Line(item.text))
 	}
 	for _, rejection := range report.Rejected {
-		n.sayf("something planned was not done: %s", plain.Line(rejection.Error()))
+		if text := plain.Line(rejection.Error()); !n.said[text] {
+			n.said[text] = true
+			n.sayf("something planned was not done: %s", text)
+		}
 	}
 }
 

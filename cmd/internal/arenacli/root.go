@@ -10,6 +10,7 @@ import (
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
+	"github.com/genesis-arena/gynt/internal/model"
 )
 
 // Main runs the command, and returns its exit status.
@@ -17,6 +18,7 @@ func Main() int {
 	root := &cobra.Command{Use: "arena", Short: "Genesis Arena: four houses of agents, four chains, and a scoreboard that nobody has to trust"}
 	cli.AddGroup(root, "For everyone:", runCommand(), scoresCommand())
 	cli.AddGroup(root, "For spectators:", append(listCommands(), obstaclesCommand())...)
+	cli.AddGroup(root, "For agent builders:", transcriptCommand(), observeCommand())
 	cli.AddGroup(root, "For auditors:", auditCommand(), exportCommand(), explainCommand(), receiptCommand(), drawCommand())
 	cli.AddGroup(root, "For the operator:", seasonCommand(), serveCommand(), freezeCommand(), unfreezeCommand(), killCommand(), removeEndpointCommand(),
 		refundCommand(), disputeCommand(), correctCommand(), keyCommand())
@@ -30,6 +32,8 @@ func action(body cli.Body) func(*cobra.Command, []string) error {
 		switch _, rejected := errors.AsType[*client.RejectedError](err); {
 		case rejected:
 			return cli.BadInput(err)
+		case errors.Is(err, model.ErrSetup):
+			return fmt.Errorf("%w\nNo turn was lost: put that right, and the same command resumes", err)
 		case errors.Is(err, client.ErrNoNode):
 			return fmt.Errorf("%w\nStart its validators with `gyntd start --home`, or name its nodes with --node", err)
 		case errors.Is(err, arena.ErrNoSeason):

@@ -1,13 +1,16 @@
 package arenacli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/arena/exhibition"
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
@@ -27,6 +30,8 @@ type runOptions struct {
 	untilDay uint32
 	quiet    bool
 	as       format
+	brains   brainFlags
+	answers  string
 	given    func(flag string) bool
 	// stderr is written to even when quiet.
 	stderr io.Writer
@@ -40,8 +45,9 @@ func runCommand() *cobra.Command {
 		Long: "Play a whole simulated season on four chains, and print the standings.\n\n" +
 			"With no file it plays the built-in exhibition. Run again, it resumes; whatever\n" +
 			"the command then leaves out is taken from the folder.",
-		Example: "  arena run --dir seasons/first\n  arena run --dir seasons/short --seed 7 --days 4",
-		Args:    cobra.MaximumNArgs(1),
+		Example: "  arena run --dir seasons/first\n  arena run --dir seasons/short --seed 7 --days 4\n" +
+			"  arena run --dir seasons/llama --days 2 --brain openai:llama3.2 --brain-url http://127.0.0.1:11434/v1",
+		Args: cobra.MaximumNArgs(1),
 	}
 	dirFlag(cmd, &o.dir)
 	cli.Required(cmd, "dir")
@@ -49,6 +55,8 @@ func runCommand() *cobra.Command {
 	cmd.Flags().Uint32Var(&o.days, "days", 0, "the season's length, in place of the commitment's")
 	cmd.Flags().Uint32Var(&o.untilDay, "until-day", 0, "pause as this day begins; days count from 0")
 	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "print only the standings")
+	o.brains.add(cmd)
+	cmd.Flags().StringVar(&o.answers, "answers", "", "another run's folder or archive, whose answers are used wherever the question is the same")
 	o.as.jsonFlag(cmd)
 	o.given = cmd.Flags().Changed
 
@@ -58,7 +66,7 @@ func runCommand() *cobra.Command {
 		if o.quiet {
 			log = io.Discard
 		}
-		err := o.run(cmd.Context(), out, log, args)
+		err := o.run(cmd, out, log, args)
 		if err != nil && cmd.Context().Err() != nil {
 			return errors.New("interrupted. Nothing is lost: the same command resumes")
 		}
@@ -67,10 +75,27 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func (o runOptions) run(ctx context.Context, out *render.Printer, log io.Writer, args []string) (err error) {
-	season, secret, err := o.season(args)
+func (o runOptions) run(cmd *cobra.Command, out *render.Printer, log io.Writer, args []string) (err error) {
+	ctx := cmd.Context()
+	held, err := arena.Open(o.dir)
+	if err != nil && !errors.Is(err, arena.ErrNoSeason) {
+		return err
+	}
+	season, origin, err := o.wanted(held, args)
 	if err != nil {
 		return err
+	}
+	var brains arena.Brains
+	if brains, season.Terms, err = o.brains.settle(held, season.Terms); err != nil {
+		return err
+	}
+	brains.Replayed = brains.Replayed || o.answers != ""
+	season, secret := seal(season, held)
+	if err := exhibition.Check(season.Terms); err != nil {
+		return cli.BadInputf("%s: %w", origin, err)
+	}
+	if err := brains.Check(season.Terms); err != nil {
+		return cli.BadInput(err)
 	}
 	folder, err := arena.Create(ctx, o.dir, season, secret)
 	if err != nil {
@@ -81,10 +106,13 @@ func (o runOptions) run(ctx context.Context, out *render.Printer, log io.Writer,
 		return err
 	}
 	defer func() { err = errors.Join(err, chains.Close()) }()
-	workshop := folder.OpenWorkshop(ctx)
-	defer workshop.Close()
-	player, err := folder.Exhibition(chains.Clients, workshop)
+	staff, err := hire(ctx, folder, brains)
 	if err != nil {
+		return err
+	}
+	defer staff.Close()
+	player, err := folder.Exhibition(chains.Clients, staff)
+	if err := cmp.Or(err, o.introduce(cmd, folder, chains, staff)); err != nil {
 		return err
 	}
 
@@ -100,38 +128,67 @@ func (o runOptions) run(ctx context.Context, out *render.Printer, log io.Writer,
 		return err
 	}
 	suggest(render.New(log), folder, over)
-	if workshop.Problem != nil {
-		fmt.Fprintf(o.stderr, "\nThis season went without the agents' own services: %v\n", workshop.Problem)
-	}
-	return nil
+	return o.debrief(ctx, staff)
 }
 
-// season works out which season the command means. It changes nothing on disk.
-func (o runOptions) season(args []string) (season arena.Season, secret []byte, err error) {
-	source, wanted := "the built-in exhibition", arena.Season{Terms: commitment.Exhibition(), Seed: chance.Seed(o.seed)}
-	held, err := arena.Open(o.dir)
-	if err != nil && !errors.Is(err, arena.ErrNoSeason) {
-		return season, nil, err
+// introduce takes in another run's answers, and tells outside programs where to go.
+func (o runOptions) introduce(cmd *cobra.Command, folder *arena.Folder, chains *arena.Chains, staff *arena.Staff) error {
+	for _, house := range commitment.Houses() {
+		if staff.Outside[house] {
+			fmt.Fprintf(o.stderr, "Each turn of %s waits up to %s for: gyntd tx agents decide TURN ACTION --yes --from agent-1 --home %s --node %s\n",
+				house, staff.Patience, shellWord(string(folder.Home(house))), client.Redacted(chains.URLs(house)[0]))
+		}
 	}
+	if o.answers == "" {
+		return nil
+	}
+	from := source{archive: o.answers}
+	if info, err := os.Stat(o.answers); err == nil && info.IsDir() {
+		from = source{dir: o.answers}
+	}
+	count, err := staff.Diary.Learn(cmd.Context(), from.transcripts(cmd))
+	if err == nil && count == 0 {
+		return cli.BadInputf("--answers: %s holds no transcript", o.answers)
+	}
+	return err
+}
+
+// debrief says what the season went without, and what it really cost.
+func (o runOptions) debrief(ctx context.Context, staff *arena.Staff) error {
+	if staff.Workshop.Problem != nil {
+		fmt.Fprintf(o.stderr, "\nThis season went without the agents' own services: %v\n", staff.Workshop.Problem)
+	}
+	s, err := staff.Diary.Summary(ctx)
+	if err == nil && len(staff.Minds) > 0 {
+		fmt.Fprintf(o.stderr, "\nThe brains answered in %d turns, and not in %d. They cost at most %s of the budget of %s. See: arena transcript --dir %s\n",
+			s.Answered, s.Unanswered, s.Spent, s.Budget, shellWord(o.dir))
+	}
+	return err
+}
+
+// wanted works out which season the command means, and where its terms come from. The folder may be nil.
+func (o runOptions) wanted(held *arena.Folder, args []string) (wanted arena.Season, origin string, err error) {
+	origin, wanted = "the built-in exhibition", arena.Season{Terms: commitment.Exhibition(), Seed: chance.Seed(o.seed)}
 	if held != nil {
-		source, wanted.Terms = held.CommitmentFile(), held.Terms
+		origin, wanted.Terms = held.CommitmentFile(), held.Terms
 		if !o.given("seed") {
 			wanted.Seed = held.Seed
 		}
 	}
 	if len(args) > 0 {
-		source = args[0]
-		if wanted.Terms, err = commitment.Load(source); err != nil {
-			return season, nil, cli.BadInput(err)
+		origin = args[0]
+		if wanted.Terms, err = commitment.Load(origin); err != nil {
+			return wanted, origin, cli.BadInput(err)
 		}
 	}
 	if o.given("days") {
-		if wanted.Terms, err = withDays(wanted.Terms, o.days); err != nil {
-			return season, nil, err
-		}
+		wanted.Terms, err = withDays(wanted.Terms, o.days)
 	}
+	return wanted, origin, err
+}
 
-	// A folder from `season init` keeps the secret that its commitment was sealed with.
+// seal commits a season to its seed's secret. A folder from `season init` keeps the one that its commitment was sealed with.
+func seal(wanted arena.Season, held *arena.Folder) (season arena.Season, secret []byte) {
 	if season = wanted; held == nil || !held.Same(wanted) {
 		season, secret = arena.Seeded(wanted.Terms, wanted.Seed)
 	} else if seeded, own := arena.Seeded(wanted.Terms, wanted.Seed); seeded.Same(wanted) {
@@ -140,10 +197,7 @@ func (o runOptions) season(args []string) (season arena.Season, secret []byte, e
 	if held != nil {
 		season.Network = held.Network
 	}
-	if err := exhibition.Check(season.Terms); err != nil {
-		return season, nil, cli.BadInputf("%s: %w", source, err)
-	}
-	return season, secret, nil
+	return season, secret
 }
 
 func withDays(terms *commitment.Commitment, days uint32) (*commitment.Commitment, error) {

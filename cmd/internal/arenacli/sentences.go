@@ -7,6 +7,7 @@ import (
 	"github.com/cosmos/gogoproto/proto"
 
 	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/brain"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
@@ -26,7 +27,8 @@ func sentence(terms *commitment.Commitment, event proto.Message) string {
 		return fmt.Sprintf("agent %d dies (%s) after %s, having earned %s",
 			e.Agent, words(chartertypes.Name(e.Fossil.Cause)), terms.Clock.Span(e.Fossil.Died-e.Born), render.Dollars(e.Fossil.Earned))
 	case *agenttypes.EventRefused:
-		return fmt.Sprintf("agent %d is refused under rule %s: %s", e.Refusal.Agent, e.Refusal.Rule, e.Refusal.Reason)
+		return fmt.Sprintf("agent %d is refused under rule %s: %s", e.Refusal.Agent, e.Refusal.Rule, e.Refusal.Reason) +
+			onlyIf(e.Refusal.Asked.Action == brain.Unreadable, " ("+e.Refusal.Asked.Reason+")")
 	case *agenttypes.EventBuild:
 		return built(e.Build)
 	case *obstacletypes.EventStruck:

@@ -26,6 +26,7 @@ type serveOptions struct {
 	relays                  func() []string
 	pace                    time.Duration
 	jsonLog                 bool
+	brains                  brainFlags
 }
 
 func serveCommand() *cobra.Command {
@@ -43,6 +44,7 @@ func serveCommand() *cobra.Command {
 	nodeFlag(cmd, &o.nodes)
 	o.relays = relayFlag(cmd)
 	secretFileFlag(cmd, &o.secretFile)
+	o.brains.add(cmd)
 	cmd.Flags().StringVar(&o.listen, "listen", "127.0.0.1:8080", "where to serve /healthz and /metrics")
 	cmd.Flags().DurationVar(&o.pace, "pace", 0, "how long a tick of a stepped clock lasts; by default, what the commitment says")
 	cmd.Flags().Var(parsed[bool]{&o.jsonLog, "format", func(text string) (bool, error) {
@@ -83,6 +85,16 @@ func (o serveOptions) server(stream io.Writer) (*arena.Server, error) {
 }
 
 func (o serveOptions) serve(ctx context.Context, server *arena.Server) (err error) {
+	brains, terms, err := o.brains.settle(server.Folder, server.Folder.Terms)
+	if err != nil {
+		return err
+	}
+	if terms.Hash() != server.Folder.Terms.Hash() {
+		return cli.BadInputf("--brain: this season's commitment does not name that model; its prices.models say which it has")
+	}
+	if err := brains.Check(terms); err != nil {
+		return cli.BadInput(err)
+	}
 	listener, err := cli.Listen(ctx, o.listen)
 	if err != nil {
 		return err
@@ -91,10 +103,13 @@ func (o serveOptions) serve(ctx context.Context, server *arena.Server) (err erro
 	if server.Chains, err = server.Folder.Start(ctx, o.nodes...); err != nil {
 		return err
 	}
+	if server.Staff, err = hire(ctx, server.Folder, brains); err != nil {
+		return errors.Join(err, server.Chains.Close())
+	}
+	defer server.Staff.Close()
 	web := &http.Server{Handler: server.Handler(), ReadTimeout: httpTimeout, WriteTimeout: httpTimeout}
 	go web.Serve(listener) //nolint:errcheck // It returns only once it is closed.
 
-	terms := server.Folder.Terms
 	server.Log.Info("serving", "season", terms.Name, "commitment", terms.Hash(), "clock", terms.Clock.Mode, "url", "http://"+listener.Addr().String())
 	return errors.Join(server.Run(ctx), web.Close(), server.Chains.Close())
 }

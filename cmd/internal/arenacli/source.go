@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"iter"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -79,7 +81,7 @@ func (s source) replay(cmd *cobra.Command, watch func(audit.Step)) ([]*client.Re
 	if err != nil {
 		return nil, err
 	}
-	auditor := audit.New(record.Opening(), audit.Options{Watch: watch})
+	auditor := audit.New(record.Opening(), audit.Options{Watch: watch, ChainsOnly: true})
 	report, err := readAll(cmd, auditor, record)
 	if err := errors.Join(err, release()); err != nil {
 		return nil, err
@@ -103,6 +105,51 @@ func (s source) record(cmd *cobra.Command) (_ archive.Source, release func() err
 	default:
 		return openFolder(cmd, s.dir)
 	}
+}
+
+// documents yields those of a folder or an archive.
+func (s source) documents(cmd *cobra.Command) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		more := func(document []byte) bool { return yield(document, nil) }
+		walk := s.archiveDocuments
+		if s.dir != "" {
+			walk = s.folderDocuments
+		}
+		if err := walk(cmd, more); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+func (s source) folderDocuments(_ *cobra.Command, more func([]byte) bool) error {
+	folder, err := arena.Open(s.dir)
+	if err != nil {
+		return err
+	}
+	names, err := archive.DocumentNames(folder.Documents())
+	for _, name := range names {
+		if document, err := fs.ReadFile(folder.Documents(), name); err != nil || !more(document) {
+			return err
+		}
+	}
+	return err
+}
+
+func (s source) archiveDocuments(cmd *cobra.Command, more func([]byte) bool) error {
+	if s.archive == "-" {
+		return cli.BadInputf("this needs an archive that is a file, and not standard input")
+	}
+	record, release, err := openArchive(nil, s.archive)
+	if err != nil {
+		return err
+	}
+	defer release() //nolint:errcheck // It was only read.
+	for item, err := range record.Items(cmd.Context()) {
+		if err != nil || item.Block == nil && !more(item.Document) {
+			return err
+		}
+	}
+	return nil
 }
 
 func openFolder(cmd *cobra.Command, dir string) (archive.Source, func() error, error) {

@@ -71,7 +71,9 @@ func agentsModule() module {
 	return module{
 		name: "agents", pkg: "gynt.agents.v1", short: "Agents, their decisions, refusals and fossils",
 		msgs: []method{
-			{"decide TURN ACTION", "Take a turn: wait, list, delist, reprice, build, clone, upgrade, trade or payout (agent)"},
+			{"decide TURN ACTION", "Take a turn: wait, list, delist, reprice, build, clone, upgrade, trade, purchase or payout (agent)"},
+			{"reserve AGENT PURPOSE", "Set aside the worst-case price of a call (runner)"},
+			{"settle AGENT CALL RESULT", "Bill what a call really cost (runner)"},
 			{"judge BUILD VERDICT SUBMISSION-SHA256 CONTRACT-SHA256 RECORD-SHA256", "Give the verdict on a build (judge)"},
 		},
 		queries: []method{
@@ -80,6 +82,9 @@ func agentsModule() module {
 			{"fossils", "List the dead"},
 			{"turns AGENT", "List an agent's decisions"},
 			{"refusals", "List the refusals"},
+			{"agent-refusals AGENT", "List one agent's refusals"},
+			{"call AGENT ID", "Show a call to a model or an API"},
+			{"calls", "List the calls"},
 			{"builds", "List every version of the agents' own services, with its verdicts"},
 			{"freezes", "List the freezes in force"},
 		},

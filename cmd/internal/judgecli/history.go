@@ -2,6 +2,8 @@ package judgecli
 
 import (
 	"context"
+	"crypto/ed25519"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -95,6 +97,9 @@ func (s *settings) verifyCommand() *cobra.Command {
 			if err := s.withHome(cmd.Context(), func(home *history.Home) error { key = home.PublicKey(); return nil }); err != nil {
 				return err
 			}
+		}
+		if raw, err := hex.DecodeString(strings.TrimSpace(key)); err != nil || len(raw) != ed25519.PublicKeySize {
+			return cli.BadInputf("--key: expected 64 hex digits")
 		}
 		if !strings.EqualFold(record.Key, strings.TrimSpace(key)) {
 			return saidNo(true, "%s is signed by the key %s, and not by %s", args[0], record.Key, key)

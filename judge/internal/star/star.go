@@ -71,7 +71,7 @@ func newMachine() *machine {
 	m := &machine{
 		// The sandbox bounds time and memory, so loops and recursion need not be left out.
 		options: &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true},
-		globals: starlark.StringDict{"json": starjson.Module, "math": starmath.Module},
+		globals: starlark.StringDict{"json": starjson.Module, "math": starmath.Module, "fetch": starlark.NewBuiltin("fetch", fetch)},
 		modules: map[string]starlark.StringDict{},
 	}
 	m.thread = &starlark.Thread{Load: func(_ *starlark.Thread, name string) (starlark.StringDict, error) { return m.load(name) }}

@@ -38,6 +38,10 @@ func (m *MsgDecide) ValidateBasic() error {
 		charter.CheckText("child", d.Child, MaxWord),
 		charter.CheckText("submission_sha256", d.Submission, MaxWord),
 		charter.CheckText("contract_sha256", d.Contract, MaxWord),
+		charter.CheckText("input", d.Input, MaxInput),
+		charter.CheckText("model", d.Model, commitment.MaxModelID),
+		charter.CheckText("prompt_sha256", d.Prompt, MaxWord),
+		charter.CheckText("transcript_sha256", d.Transcript, MaxWord),
 		charter.CheckText("reason", d.Reason, MaxReason),
 	)
 }

@@ -9,4 +9,5 @@ var (
 	ErrWrongTurn  = errorsmod.Register(ModuleName, 4, "wrong turn")
 	ErrNoSeller   = errorsmod.Register(ModuleName, 5, "nobody can take the order")
 	ErrWrongBuild = errorsmod.Register(ModuleName, 6, "the verdict does not fit the build")
+	ErrWrongCall  = errorsmod.Register(ModuleName, 7, "the settlement does not fit the call")
 )

@@ -405,6 +405,232 @@ func (m *QueryRefusalsResponse) XXX_DiscardUnknown() {
 
 var xxx_messageInfo_QueryRefusalsResponse proto.InternalMessageInfo
 
+type QueryAgentRefusalsRequest struct {
+	Agent      uint64             `protobuf:"varint,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	Pagination *query.PageRequest `protobuf:"bytes,2,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryAgentRefusalsRequest) Reset()         { *m = QueryAgentRefusalsRequest{} }
+func (m *QueryAgentRefusalsRequest) String() string { return proto.CompactTextString(m) }
+func (*QueryAgentRefusalsRequest) ProtoMessage()    {}
+func (*QueryAgentRefusalsRequest) Descriptor() ([]byte, []int) {
+	return fileDescriptor_ddd2d4a81f331521, []int{10}
+}
+func (m *QueryAgentRefusalsRequest) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryAgentRefusalsRequest) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryAgentRefusalsRequest.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryAgentRefusalsRequest) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryAgentRefusalsRequest.Merge(m, src)
+}
+func (m *QueryAgentRefusalsRequest) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryAgentRefusalsRequest) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryAgentRefusalsRequest.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryAgentRefusalsRequest proto.InternalMessageInfo
+
+type QueryAgentRefusalsResponse struct {
+	Refusals   []Refusal           `protobuf:"bytes,1,rep,name=refusals,proto3" json:"refusals"`
+	Pagination *query.PageResponse `protobuf:"bytes,2,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryAgentRefusalsResponse) Reset()         { *m = QueryAgentRefusalsResponse{} }
+func (m *QueryAgentRefusalsResponse) String() string { return proto.CompactTextString(m) }
+func (*QueryAgentRefusalsResponse) ProtoMessage()    {}
+func (*QueryAgentRefusalsResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_ddd2d4a81f331521, []int{11}
+}
+func (m *QueryAgentRefusalsResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryAgentRefusalsResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryAgentRefusalsResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryAgentRefusalsResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryAgentRefusalsResponse.Merge(m, src)
+}
+func (m *QueryAgentRefusalsResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryAgentRefusalsResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryAgentRefusalsResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryAgentRefusalsResponse proto.InternalMessageInfo
+
+type QueryCallRequest struct {
+	Agent uint64 `protobuf:"varint,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	Id    string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+}
+
+func (m *QueryCallRequest) Reset()         { *m = QueryCallRequest{} }
+func (m *QueryCallRequest) String() string { return proto.CompactTextString(m) }
+func (*QueryCallRequest) ProtoMessage()    {}
+func (*QueryCallRequest) Descriptor() ([]byte, []int) {
+	return fileDescriptor_ddd2d4a81f331521, []int{12}
+}
+func (m *QueryCallRequest) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryCallRequest) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryCallRequest.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryCallRequest) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryCallRequest.Merge(m, src)
+}
+func (m *QueryCallRequest) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryCallRequest) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryCallRequest.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryCallRequest proto.InternalMessageInfo
+
+type QueryCallResponse struct {
+	Call Call `protobuf:"bytes,1,opt,name=call,proto3" json:"call"`
+}
+
+func (m *QueryCallResponse) Reset()         { *m = QueryCallResponse{} }
+func (m *QueryCallResponse) String() string { return proto.CompactTextString(m) }
+func (*QueryCallResponse) ProtoMessage()    {}
+func (*QueryCallResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_ddd2d4a81f331521, []int{13}
+}
+func (m *QueryCallResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryCallResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryCallResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryCallResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryCallResponse.Merge(m, src)
+}
+func (m *QueryCallResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryCallResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryCallResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryCallResponse proto.InternalMessageInfo
+
+type QueryCallsRequest struct {
+	Pagination *query.PageRequest `protobuf:"bytes,1,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryCallsRequest) Reset()         { *m = QueryCallsRequest{} }
+func (m *QueryCallsRequest) String() string { return proto.CompactTextString(m) }
+func (*QueryCallsRequest) ProtoMessage()    {}
+func (*QueryCallsRequest) Descriptor() ([]byte, []int) {
+	return fileDescriptor_ddd2d4a81f331521, []int{14}
+}
+func (m *QueryCallsRequest) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryCallsRequest) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryCallsRequest.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryCallsRequest) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryCallsRequest.Merge(m, src)
+}
+func (m *QueryCallsRequest) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryCallsRequest) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryCallsRequest.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryCallsRequest proto.InternalMessageInfo
+
+type QueryCallsResponse struct {
+	Calls      []Call              `protobuf:"bytes,1,rep,name=calls,proto3" json:"calls"`
+	Pagination *query.PageResponse `protobuf:"bytes,2,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryCallsResponse) Reset()         { *m = QueryCallsResponse{} }
+func (m *QueryCallsResponse) String() string { return proto.CompactTextString(m) }
+func (*QueryCallsResponse) ProtoMessage()    {}
+func (*QueryCallsResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_ddd2d4a81f331521, []int{15}
+}
+func (m *QueryCallsResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryCallsResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryCallsResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryCallsResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryCallsResponse.Merge(m, src)
+}
+func (m *QueryCallsResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryCallsResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryCallsResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryCallsResponse proto.InternalMessageInfo
+
 type QueryBuildsRequest struct {
 	Pagination *query.PageRequest `protobuf:"bytes,1,opt,name=pagination,proto3" json:"pagination,omitempty"`
 }
@@ -413,7 +639,7 @@ func (m *QueryBuildsRequest) Reset()         { *m = QueryBuildsRequest{} }
 func (m *QueryBuildsRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryBuildsRequest) ProtoMessage()    {}
 func (*QueryBuildsRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_ddd2d4a81f331521, []int{10}
+	return fileDescriptor_ddd2d4a81f331521, []int{16}
 }
 func (m *QueryBuildsRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -451,7 +677,7 @@ func (m *QueryBuildsResponse) Reset()         { *m = QueryBuildsResponse{} }
 func (m *QueryBuildsResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryBuildsResponse) ProtoMessage()    {}
 func (*QueryBuildsResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_ddd2d4a81f331521, []int{11}
+	return fileDescriptor_ddd2d4a81f331521, []int{17}
 }
 func (m *QueryBuildsResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -488,7 +714,7 @@ func (m *QueryFreezesRequest) Reset()         { *m = QueryFreezesRequest{} }
 func (m *QueryFreezesRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryFreezesRequest) ProtoMessage()    {}
 func (*QueryFreezesRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_ddd2d4a81f331521, []int{12}
+	return fileDescriptor_ddd2d4a81f331521, []int{18}
 }
 func (m *QueryFreezesRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -526,7 +752,7 @@ func (m *QueryFreezesResponse) Reset()         { *m = QueryFreezesResponse{} }
 func (m *QueryFreezesResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryFreezesResponse) ProtoMessage()    {}
 func (*QueryFreezesResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_ddd2d4a81f331521, []int{13}
+	return fileDescriptor_ddd2d4a81f331521, []int{19}
 }
 func (m *QueryFreezesResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -566,6 +792,12 @@ func init() {
 	proto.RegisterType((*QueryTurnsResponse)(nil), "gynt.agents.v1.QueryTurnsResponse")
 	proto.RegisterType((*QueryRefusalsRequest)(nil), "gynt.agents.v1.QueryRefusalsRequest")
 	proto.RegisterType((*QueryRefusalsResponse)(nil), "gynt.agents.v1.QueryRefusalsResponse")
+	proto.RegisterType((*QueryAgentRefusalsRequest)(nil), "gynt.agents.v1.QueryAgentRefusalsRequest")
+	proto.RegisterType((*QueryAgentRefusalsResponse)(nil), "gynt.agents.v1.QueryAgentRefusalsResponse")
+	proto.RegisterType((*QueryCallRequest)(nil), "gynt.agents.v1.QueryCallRequest")
+	proto.RegisterType((*QueryCallResponse)(nil), "gynt.agents.v1.QueryCallResponse")
+	proto.RegisterType((*QueryCallsRequest)(nil), "gynt.agents.v1.QueryCallsRequest")
+	proto.RegisterType((*QueryCallsResponse)(nil), "gynt.agents.v1.QueryCallsResponse")
 	proto.RegisterType((*QueryBuildsRequest)(nil), "gynt.agents.v1.QueryBuildsRequest")
 	proto.RegisterType((*QueryBuildsResponse)(nil), "gynt.agents.v1.QueryBuildsResponse")
 	proto.RegisterType((*QueryFreezesRequest)(nil), "gynt.agents.v1.QueryFreezesRequest")
@@ -575,53 +807,64 @@ func init() {
 func init() { proto.RegisterFile("gynt/agents/v1/query.proto", fileDescriptor_ddd2d4a81f331521) }
 
 var fileDescriptor_ddd2d4a81f331521 = []byte{
-	// 730 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0xb4, 0x56, 0x41, 0x6b, 0x13, 0x41,
-	0x14, 0xce, 0xc6, 0x26, 0x2d, 0x23, 0x14, 0x1c, 0xd3, 0x36, 0x6e, 0x75, 0x5b, 0x37, 0xb5, 0x8a,
-	0xd4, 0x1d, 0xd3, 0xa2, 0xe0, 0xd1, 0x1c, 0x5a, 0xf0, 0xa4, 0xc1, 0x93, 0xa8, 0xb0, 0x69, 0x26,
-	0xeb, 0x42, 0xba, 0x93, 0xec, 0xec, 0x06, 0xa3, 0xf6, 0xe2, 0x1f, 0x50, 0x28, 0xe8, 0xc1, 0x3f,
-	0x14, 0x6f, 0x05, 0x2f, 0x9e, 0x44, 0x13, 0x7f, 0x88, 0xec, 0xcc, 0xdb, 0x34, 0xb3, 0x66, 0x13,
-	0x91, 0xed, 0xa9, 0x61, 0xe6, 0x9b, 0xf7, 0xbe, 0xef, 0xcb, 0x7b, 0x5f, 0x8a, 0x74, 0xa7, 0xef,
-	0x05, 0xc4, 0x76, 0xa8, 0x17, 0x70, 0xd2, 0xab, 0x92, 0x6e, 0x48, 0xfd, 0xbe, 0xd5, 0xf1, 0x59,
-	0xc0, 0xf0, 0x72, 0x74, 0x67, 0xc9, 0x3b, 0xab, 0x57, 0xd5, 0x6f, 0x1f, 0x32, 0x7e, 0xc4, 0x38,
-	0x69, 0xd8, 0x9c, 0x4a, 0x20, 0xe9, 0x55, 0x1b, 0x34, 0xb0, 0xab, 0xa4, 0x63, 0x3b, 0xae, 0x67,
-	0x07, 0x2e, 0xf3, 0xe4, 0x5b, 0xbd, 0xe4, 0x30, 0x87, 0x89, 0x8f, 0x24, 0xfa, 0x04, 0xa7, 0x57,
-	0x1d, 0xc6, 0x9c, 0x36, 0x25, 0x76, 0xc7, 0x25, 0xb6, 0xe7, 0xb1, 0x40, 0x3c, 0xe1, 0x70, 0xbb,
-	0x9e, 0xe0, 0x02, 0x9d, 0xa7, 0x5f, 0x36, 0x42, 0xb7, 0xdd, 0x84, 0x4b, 0xb3, 0x82, 0x2e, 0x3d,
-	0x89, 0xf8, 0x3c, 0x8c, 0xae, 0xeb, 0xb4, 0x1b, 0x52, 0x1e, 0xe0, 0x65, 0x94, 0x77, 0x9b, 0x65,
-	0x6d, 0x53, 0xbb, 0xb5, 0x50, 0xcf, 0xbb, 0x4d, 0xf3, 0x00, 0xe1, 0x49, 0x10, 0xef, 0x30, 0x8f,
-	0x53, 0x5c, 0x45, 0x05, 0x51, 0x54, 0x00, 0x2f, 0xee, 0xae, 0x58, 0xaa, 0x68, 0x4b, 0xa0, 0x6b,
-	0x0b, 0x83, 0x1f, 0x1b, 0xb9, 0xba, 0x44, 0x9a, 0xcf, 0x27, 0x0b, 0xf1, 0xb8, 0xdd, 0x3e, 0x42,
-	0x67, 0x2e, 0x40, 0xb5, 0x6d, 0x4b, 0x5a, 0x66, 0x45, 0x96, 0x59, 0xd2, 0x5b, 0xb0, 0xcc, 0x7a,
-	0x6c, 0x3b, 0x14, 0xde, 0xd6, 0x27, 0x5e, 0x9a, 0x27, 0x1a, 0xba, 0xac, 0x94, 0x07, 0xa2, 0x7b,
-	0xa8, 0x28, 0x59, 0x95, 0xb5, 0xcd, 0x0b, 0xf3, 0x98, 0x02, 0x14, 0x1f, 0x28, 0xa4, 0xf2, 0x82,
-	0xd4, 0xcd, 0xb9, 0xa4, 0x64, 0x47, 0x85, 0xd5, 0x0b, 0x20, 0xb5, 0xcf, 0x38, 0x77, 0xdb, 0x99,
-	0x8b, 0xfe, 0xa4, 0xa1, 0x92, 0x5a, 0x1f, 0x54, 0xdf, 0x43, 0x8b, 0x2d, 0x79, 0xf4, 0x2f, 0xb2,
-	0x63, 0x6c, 0x76, 0xba, 0xbb, 0x30, 0x59, 0x4f, 0x43, 0xdf, 0x1b, 0xab, 0x2e, 0x4d, 0xce, 0xcc,
-	0x02, 0x8c, 0x45, 0xc2, 0x8b, 0xfc, 0x7f, 0x7b, 0xf1, 0x41, 0x83, 0xf9, 0x82, 0x9e, 0xe0, 0xc4,
-	0x5d, 0x54, 0x08, 0xa2, 0x03, 0xf0, 0xa1, 0x94, 0xf4, 0x21, 0x42, 0xc7, 0x73, 0x2a, 0x80, 0xd9,
-	0x99, 0xf0, 0x12, 0xbe, 0x9c, 0x3a, 0x6d, 0x85, 0xdc, 0xce, 0xfe, 0xdb, 0xff, 0xa2, 0xa1, 0x95,
-	0x44, 0x03, 0x10, 0xfd, 0x00, 0x2d, 0xf9, 0x70, 0x06, 0xba, 0xd7, 0x92, 0xba, 0xe1, 0x0d, 0x48,
-	0x1f, 0xc3, 0xb3, 0x53, 0x1f, 0xaf, 0x7b, 0x4d, 0x24, 0xce, 0xb9, 0xad, 0x7b, 0x5c, 0xfe, 0x6c,
-	0xdd, 0x65, 0xc4, 0xa5, 0xcd, 0xbd, 0xc0, 0xc7, 0xeb, 0x2e, 0xa1, 0xe7, 0xb0, 0xee, 0x3e, 0xa5,
-	0x6f, 0x68, 0xe6, 0xa2, 0x3f, 0x8f, 0xd7, 0x3d, 0xae, 0x0f, 0xaa, 0xef, 0xa3, 0xc5, 0x96, 0x3c,
-	0x02, 0xd9, 0xab, 0x49, 0xd9, 0xf2, 0xc5, 0x78, 0xdf, 0x25, 0x38, 0x33, 0xe1, 0xbb, 0x5f, 0x8b,
-	0xa8, 0x20, 0x98, 0x61, 0x8e, 0x0a, 0x22, 0x5a, 0xf0, 0xf5, 0x24, 0x85, 0xbf, 0x7e, 0x6a, 0x74,
-	0x73, 0x16, 0x44, 0x76, 0x31, 0x2b, 0xef, 0xbf, 0xfd, 0x3e, 0xc9, 0x5f, 0xc3, 0xeb, 0x64, 0xea,
-	0xcf, 0x1c, 0x79, 0xeb, 0x36, 0x8f, 0x71, 0x17, 0x15, 0x65, 0xec, 0xe3, 0x19, 0x25, 0xe3, 0xaf,
-	0x43, 0xaf, 0xcc, 0xc4, 0x40, 0x5f, 0x43, 0xf4, 0x2d, 0xe3, 0xd5, 0xe9, 0x7d, 0x71, 0x88, 0x16,
-	0x21, 0x74, 0xf1, 0xf4, 0x7a, 0x6a, 0xe4, 0xeb, 0x5b, 0xb3, 0x41, 0xd0, 0x75, 0x43, 0x74, 0xbd,
-	0x82, 0xd7, 0x92, 0x5d, 0xe3, 0x84, 0x7e, 0x87, 0x0a, 0x22, 0xdf, 0x52, 0xec, 0x9d, 0xcc, 0xdb,
-	0x14, 0x7b, 0x95, 0x78, 0x34, 0x77, 0x44, 0xc3, 0x6d, 0xbc, 0x95, 0x66, 0xaf, 0xf8, 0x7b, 0x4c,
-	0x64, 0x34, 0xf6, 0xd1, 0x52, 0x9c, 0x35, 0x78, 0xba, 0xa0, 0x44, 0xd6, 0xe9, 0x37, 0xe6, 0xa0,
-	0x80, 0xc6, 0xa6, 0xa0, 0xa1, 0xe3, 0x72, 0x92, 0xc6, 0x38, 0x97, 0x22, 0xbf, 0x61, 0x6a, 0x53,
-	0xfc, 0x56, 0x76, 0x2e, 0xcd, 0x6f, 0x75, 0x71, 0x66, 0xf8, 0x0d, 0xbd, 0xba, 0xa8, 0x28, 0x13,
-	0x26, 0x65, 0xb2, 0x94, 0x74, 0x4b, 0x99, 0x2c, 0x35, 0xa2, 0xd2, 0x27, 0x4b, 0xa6, 0x51, 0xed,
-	0xd1, 0xe0, 0x97, 0x91, 0x1b, 0x0c, 0x0d, 0xed, 0x74, 0x68, 0x68, 0x3f, 0x87, 0x86, 0xf6, 0x71,
-	0x64, 0xe4, 0x4e, 0x47, 0x46, 0xee, 0xfb, 0xc8, 0xc8, 0x3d, 0xdb, 0x71, 0xdc, 0xe0, 0x55, 0xd8,
-	0xb0, 0x0e, 0xd9, 0x11, 0x71, 0xa8, 0x47, 0xb9, 0xcb, 0xef, 0xd8, 0x3e, 0xf5, 0x6c, 0x59, 0xed,
-	0x75, 0x5c, 0x2f, 0xe8, 0x77, 0x28, 0x6f, 0x14, 0xc5, 0x3f, 0x7a, 0x7b, 0x7f, 0x02, 0x00, 0x00,
-	0xff, 0xff, 0x92, 0xe4, 0x1c, 0x67, 0xb0, 0x0a, 0x00, 0x00,
+	// 907 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0xcc, 0x57, 0xcf, 0x4f, 0x13, 0x41,
+	0x14, 0xee, 0xd6, 0xb6, 0xc0, 0x18, 0x89, 0x8e, 0x05, 0xca, 0x22, 0x4b, 0x59, 0x10, 0x04, 0x71,
+	0xd7, 0x42, 0x34, 0x7a, 0x14, 0x12, 0x48, 0x3c, 0x69, 0xe3, 0xc9, 0x5f, 0xc9, 0x96, 0x0e, 0xeb,
+	0x26, 0x65, 0xb7, 0xed, 0x6c, 0x89, 0x55, 0xf1, 0xe0, 0x3f, 0xa0, 0x09, 0x89, 0x1c, 0xbc, 0xf8,
+	0xe7, 0x70, 0x24, 0x7a, 0xf1, 0x64, 0x14, 0xfc, 0x43, 0xcc, 0xce, 0xbc, 0x2d, 0x3b, 0xcb, 0xee,
+	0x96, 0x98, 0x25, 0xf1, 0x04, 0x99, 0xf9, 0xe6, 0xbd, 0xef, 0x7d, 0xfb, 0xe6, 0x7d, 0x53, 0x24,
+	0x9b, 0x5d, 0xdb, 0xd5, 0x0d, 0x93, 0xd8, 0x2e, 0xd5, 0x77, 0x2a, 0x7a, 0xab, 0x43, 0xda, 0x5d,
+	0xad, 0xd9, 0x76, 0x5c, 0x07, 0x0f, 0x7b, 0x7b, 0x1a, 0xdf, 0xd3, 0x76, 0x2a, 0xf2, 0xe2, 0xa6,
+	0x43, 0xb7, 0x1d, 0xaa, 0xd7, 0x0c, 0x4a, 0x38, 0x50, 0xdf, 0xa9, 0xd4, 0x88, 0x6b, 0x54, 0xf4,
+	0xa6, 0x61, 0x5a, 0xb6, 0xe1, 0x5a, 0x8e, 0xcd, 0xcf, 0xca, 0x45, 0xd3, 0x31, 0x1d, 0xf6, 0xaf,
+	0xee, 0xfd, 0x07, 0xab, 0xd7, 0x4c, 0xc7, 0x31, 0x1b, 0x44, 0x37, 0x9a, 0x96, 0x6e, 0xd8, 0xb6,
+	0xe3, 0xb2, 0x23, 0x14, 0x76, 0x27, 0x42, 0x5c, 0x20, 0x73, 0xf4, 0x66, 0xad, 0x63, 0x35, 0xea,
+	0xfe, 0x66, 0xb8, 0x8a, 0x4d, 0xa3, 0xd1, 0x80, 0x3d, 0x75, 0x06, 0x5d, 0x79, 0xec, 0x71, 0x7d,
+	0xe0, 0xed, 0x56, 0x49, 0xab, 0x43, 0xa8, 0x8b, 0x87, 0x51, 0xd6, 0xaa, 0x97, 0xa4, 0xb2, 0x74,
+	0x23, 0x57, 0xcd, 0x5a, 0x75, 0x75, 0x03, 0xe1, 0x20, 0x88, 0x36, 0x1d, 0x9b, 0x12, 0x5c, 0x41,
+	0x79, 0x16, 0x93, 0x01, 0x2f, 0x2e, 0x8f, 0x68, 0xa2, 0x20, 0x1a, 0x43, 0xaf, 0xe6, 0x0e, 0x7e,
+	0x4e, 0x65, 0xaa, 0x1c, 0xa9, 0x3e, 0x0f, 0x06, 0xa2, 0x7e, 0xba, 0x75, 0x84, 0x4e, 0x14, 0x82,
+	0x68, 0x73, 0x1a, 0x97, 0x53, 0xf3, 0xe4, 0xd4, 0xb8, 0xee, 0x20, 0xa7, 0xf6, 0xc8, 0x30, 0x09,
+	0x9c, 0xad, 0x06, 0x4e, 0xaa, 0x7b, 0x12, 0xba, 0x2a, 0x84, 0x07, 0xa2, 0x2b, 0xa8, 0xc0, 0x59,
+	0x95, 0xa4, 0xf2, 0x85, 0x7e, 0x4c, 0x01, 0x8a, 0x37, 0x04, 0x52, 0x59, 0x46, 0x6a, 0xbe, 0x2f,
+	0x29, 0x9e, 0x51, 0x60, 0xf5, 0x02, 0x48, 0xad, 0x3b, 0x94, 0x5a, 0x8d, 0xd4, 0x8b, 0xfe, 0x2c,
+	0xa1, 0xa2, 0x18, 0x1f, 0xaa, 0xbe, 0x83, 0x06, 0xb6, 0xf8, 0xd2, 0x59, 0xca, 0xf6, 0xb1, 0xe9,
+	0xd5, 0xdd, 0x82, 0xce, 0x7a, 0xd2, 0x69, 0xdb, 0xbd, 0xaa, 0x8b, 0xc1, 0x9e, 0xc9, 0x41, 0x5b,
+	0x84, 0xb4, 0xc8, 0xfe, 0xb3, 0x16, 0x1f, 0x25, 0xe8, 0x2f, 0xc8, 0x09, 0x4a, 0xdc, 0x46, 0x79,
+	0xd7, 0x5b, 0x00, 0x1d, 0x8a, 0x61, 0x1d, 0x3c, 0xb4, 0xdf, 0xa7, 0x0c, 0x98, 0x9e, 0x08, 0x2f,
+	0xe1, 0xe3, 0x54, 0xc9, 0x56, 0x87, 0x1a, 0xe9, 0x7f, 0xfd, 0x2f, 0x12, 0x1a, 0x09, 0x25, 0x80,
+	0xa2, 0xef, 0xa3, 0xc1, 0x36, 0xac, 0x41, 0xdd, 0x63, 0xe1, 0xba, 0xe1, 0x0c, 0x94, 0xde, 0x83,
+	0xa7, 0x57, 0x7d, 0x17, 0x8d, 0x07, 0xe7, 0x86, 0x28, 0xc1, 0xf9, 0xb6, 0xc2, 0x57, 0x09, 0xc9,
+	0x51, 0xb9, 0xff, 0x23, 0x75, 0xee, 0xa1, 0xcb, 0x8c, 0xe1, 0x9a, 0xd1, 0x68, 0x24, 0x8b, 0xc2,
+	0xe7, 0xb1, 0x97, 0x6a, 0x88, 0xcd, 0xe3, 0x35, 0xb8, 0x5a, 0xfc, 0x24, 0x94, 0xa4, 0xa1, 0x9c,
+	0x37, 0xd8, 0xa1, 0x99, 0x4e, 0x35, 0xb9, 0x87, 0x85, 0x5a, 0x18, 0x4e, 0x7d, 0x16, 0x08, 0x92,
+	0x7a, 0x5f, 0xf6, 0x6e, 0x22, 0x44, 0x3f, 0xb9, 0x89, 0xcc, 0x7c, 0xe2, 0x6e, 0x62, 0x80, 0x24,
+	0x07, 0xa6, 0xa7, 0xb6, 0x6f, 0x3d, 0xab, 0xcc, 0x19, 0xcf, 0xcd, 0x7a, 0xfc, 0xf0, 0x27, 0xd6,
+	0xc3, 0xad, 0x38, 0x6e, 0x06, 0x33, 0xbc, 0x6f, 0x3d, 0x1c, 0x7a, 0x0e, 0xd6, 0xd3, 0x26, 0xe4,
+	0x0d, 0x49, 0xbd, 0xe8, 0xfd, 0x9e, 0xf5, 0xf8, 0xf1, 0xa1, 0xea, 0xbb, 0x68, 0x60, 0x8b, 0x2f,
+	0x41, 0xd9, 0xa3, 0xe1, 0xb2, 0xf9, 0x89, 0x9e, 0xf7, 0x70, 0x70, 0x6a, 0x85, 0x2f, 0x7f, 0x1b,
+	0x42, 0x79, 0xc6, 0x0c, 0x53, 0x94, 0x67, 0x13, 0x00, 0x4f, 0x87, 0x29, 0x9c, 0x7a, 0xf6, 0xc8,
+	0x6a, 0x12, 0x84, 0x67, 0x51, 0x67, 0x3e, 0x7c, 0xff, 0xb3, 0x97, 0x9d, 0xc4, 0x13, 0x7a, 0xe4,
+	0x73, 0x4c, 0x7f, 0x6b, 0xd5, 0x77, 0x71, 0x0b, 0x15, 0xf8, 0x13, 0x04, 0x27, 0x84, 0xf4, 0x3f,
+	0x87, 0x3c, 0x93, 0x88, 0x81, 0xbc, 0x0a, 0xcb, 0x5b, 0xc2, 0xa3, 0xd1, 0x79, 0x71, 0x07, 0x0d,
+	0xc0, 0x03, 0x00, 0x47, 0xc7, 0x13, 0x9f, 0x1f, 0xf2, 0x6c, 0x32, 0x08, 0xb2, 0x4e, 0xb1, 0xac,
+	0xe3, 0x78, 0x2c, 0x9c, 0xd5, 0x7f, 0x2d, 0xbc, 0x43, 0x79, 0xe6, 0xb5, 0x31, 0xf2, 0x06, 0xbd,
+	0x3f, 0x46, 0x5e, 0xc1, 0xaa, 0xd5, 0x25, 0x96, 0x70, 0x0e, 0xcf, 0xc6, 0xc9, 0xcb, 0xfe, 0xee,
+	0xea, 0xdc, 0xa6, 0xbb, 0x68, 0xd0, 0x9f, 0xec, 0x38, 0xba, 0xa0, 0x90, 0xe9, 0xc8, 0xd7, 0xfb,
+	0xa0, 0x80, 0x46, 0x99, 0xd1, 0x90, 0x71, 0x29, 0x4c, 0xa3, 0xe7, 0x02, 0xfb, 0x12, 0xba, 0x24,
+	0x58, 0x0b, 0x5e, 0x48, 0xea, 0x1e, 0x91, 0xc5, 0xe2, 0x59, 0xa0, 0x40, 0x45, 0x67, 0x54, 0x16,
+	0xf0, 0x7c, 0x1f, 0x45, 0x7a, 0xcc, 0xde, 0xa3, 0x9c, 0x37, 0x46, 0x71, 0x39, 0x32, 0x49, 0xc0,
+	0x6c, 0xe4, 0xe9, 0x04, 0x04, 0x64, 0xaf, 0xb0, 0xec, 0x37, 0xf1, 0x42, 0x9f, 0xec, 0x6c, 0x58,
+	0xf3, 0xe6, 0xdf, 0x46, 0x79, 0x36, 0xf4, 0x71, 0x7c, 0xf8, 0x3e, 0x2d, 0x21, 0x78, 0x86, 0x3a,
+	0xc9, 0x28, 0x8c, 0xe1, 0x11, 0x3d, 0xea, 0x67, 0x0c, 0x6b, 0x7c, 0x18, 0x1f, 0x31, 0x8d, 0x2f,
+	0x0c, 0xbf, 0xb8, 0xc6, 0x17, 0x27, 0x58, 0x42, 0xe3, 0x43, 0xae, 0x16, 0x2a, 0xf0, 0x51, 0x1f,
+	0x73, 0xc5, 0x05, 0x9b, 0x89, 0xb9, 0xe2, 0xa2, 0x57, 0xc4, 0x5f, 0x71, 0x6e, 0x0b, 0xab, 0x0f,
+	0x0f, 0x7e, 0x2b, 0x99, 0x83, 0x23, 0x45, 0x3a, 0x3c, 0x52, 0xa4, 0x5f, 0x47, 0x8a, 0xf4, 0xe9,
+	0x58, 0xc9, 0x1c, 0x1e, 0x2b, 0x99, 0x1f, 0xc7, 0x4a, 0xe6, 0xe9, 0x92, 0x69, 0xb9, 0xaf, 0x3a,
+	0x35, 0x6d, 0xd3, 0xd9, 0xd6, 0x4d, 0x62, 0x13, 0x6a, 0xd1, 0x5b, 0x46, 0x9b, 0xd8, 0x06, 0x8f,
+	0xf6, 0xda, 0x8f, 0xe7, 0x76, 0x9b, 0x84, 0xd6, 0x0a, 0xec, 0xd7, 0xdf, 0xca, 0xdf, 0x00, 0x00,
+	0x00, 0xff, 0xff, 0x88, 0xfc, 0x39, 0x5c, 0xe1, 0x0e, 0x00, 0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -646,6 +889,12 @@ type QueryClient interface {
 	Turns(ctx context.Context, in *QueryTurnsRequest, opts ...grpc.CallOption) (*QueryTurnsResponse, error)
 	// Refusals lists every refusal.
 	Refusals(ctx context.Context, in *QueryRefusalsRequest, opts ...grpc.CallOption) (*QueryRefusalsResponse, error)
+	// AgentRefusals lists one agent's refusals.
+	AgentRefusals(ctx context.Context, in *QueryAgentRefusalsRequest, opts ...grpc.CallOption) (*QueryAgentRefusalsResponse, error)
+	// Call returns one of an agent's calls.
+	Call(ctx context.Context, in *QueryCallRequest, opts ...grpc.CallOption) (*QueryCallResponse, error)
+	// Calls lists every call, by agent and id.
+	Calls(ctx context.Context, in *QueryCallsRequest, opts ...grpc.CallOption) (*QueryCallsResponse, error)
 	// Freezes lists the freezes in force.
 	Freezes(ctx context.Context, in *QueryFreezesRequest, opts ...grpc.CallOption) (*QueryFreezesResponse, error)
 	// Builds lists every version of the agents' own services, with its verdicts.
@@ -705,6 +954,33 @@ func (c *queryClient) Refusals(ctx context.Context, in *QueryRefusalsRequest, op
 	return out, nil
 }
 
+func (c *queryClient) AgentRefusals(ctx context.Context, in *QueryAgentRefusalsRequest, opts ...grpc.CallOption) (*QueryAgentRefusalsResponse, error) {
+	out := new(QueryAgentRefusalsResponse)
+	err := c.cc.Invoke(ctx, "/gynt.agents.v1.Query/AgentRefusals", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *queryClient) Call(ctx context.Context, in *QueryCallRequest, opts ...grpc.CallOption) (*QueryCallResponse, error) {
+	out := new(QueryCallResponse)
+	err := c.cc.Invoke(ctx, "/gynt.agents.v1.Query/Call", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *queryClient) Calls(ctx context.Context, in *QueryCallsRequest, opts ...grpc.CallOption) (*QueryCallsResponse, error) {
+	out := new(QueryCallsResponse)
+	err := c.cc.Invoke(ctx, "/gynt.agents.v1.Query/Calls", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *queryClient) Freezes(ctx context.Context, in *QueryFreezesRequest, opts ...grpc.CallOption) (*QueryFreezesResponse, error) {
 	out := new(QueryFreezesResponse)
 	err := c.cc.Invoke(ctx, "/gynt.agents.v1.Query/Freezes", in, out, opts...)
@@ -735,6 +1011,12 @@ type QueryServer interface {
 	Turns(context.Context, *QueryTurnsRequest) (*QueryTurnsResponse, error)
 	// Refusals lists every refusal.
 	Refusals(context.Context, *QueryRefusalsRequest) (*QueryRefusalsResponse, error)
+	// AgentRefusals lists one agent's refusals.
+	AgentRefusals(context.Context, *QueryAgentRefusalsRequest) (*QueryAgentRefusalsResponse, error)
+	// Call returns one of an agent's calls.
+	Call(context.Context, *QueryCallRequest) (*QueryCallResponse, error)
+	// Calls lists every call, by agent and id.
+	Calls(context.Context, *QueryCallsRequest) (*QueryCallsResponse, error)
 	// Freezes lists the freezes in force.
 	Freezes(context.Context, *QueryFreezesRequest) (*QueryFreezesResponse, error)
 	// Builds lists every version of the agents' own services, with its verdicts.
@@ -759,6 +1041,15 @@ func (*UnimplementedQueryServer) Turns(ctx context.Context, req *QueryTurnsReque
 }
 func (*UnimplementedQueryServer) Refusals(ctx context.Context, req *QueryRefusalsRequest) (*QueryRefusalsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Refusals not implemented")
+}
+func (*UnimplementedQueryServer) AgentRefusals(ctx context.Context, req *QueryAgentRefusalsRequest) (*QueryAgentRefusalsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method AgentRefusals not implemented")
+}
+func (*UnimplementedQueryServer) Call(ctx context.Context, req *QueryCallRequest) (*QueryCallResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Call not implemented")
+}
+func (*UnimplementedQueryServer) Calls(ctx context.Context, req *QueryCallsRequest) (*QueryCallsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Calls not implemented")
 }
 func (*UnimplementedQueryServer) Freezes(ctx context.Context, req *QueryFreezesRequest) (*QueryFreezesResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Freezes not implemented")
@@ -861,6 +1152,60 @@ func _Query_Refusals_Handler(srv interface{}, ctx context.Context, dec func(inte
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Query_AgentRefusals_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(QueryAgentRefusalsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueryServer).AgentRefusals(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.agents.v1.Query/AgentRefusals",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueryServer).AgentRefusals(ctx, req.(*QueryAgentRefusalsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Query_Call_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(QueryCallRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueryServer).Call(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.agents.v1.Query/Call",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueryServer).Call(ctx, req.(*QueryCallRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Query_Calls_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(QueryCallsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueryServer).Calls(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.agents.v1.Query/Calls",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueryServer).Calls(ctx, req.(*QueryCallsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Query_Freezes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(QueryFreezesRequest)
 	if err := dec(in); err != nil {
@@ -921,6 +1266,18 @@ var _Query_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Refusals",
 			Handler:    _Query_Refusals_Handler,
+		},
+		{
+			MethodName: "AgentRefusals",
+			Handler:    _Query_AgentRefusals_Handler,
+		},
+		{
+			MethodName: "Call",
+			Handler:    _Query_Call_Handler,
+		},
+		{
+			MethodName: "Calls",
+			Handler:    _Query_Calls_Handler,
 		},
 		{
 			MethodName: "Freezes",
@@ -1337,6 +1694,247 @@ func (m *QueryRefusalsResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *QueryAgentRefusalsRequest) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryAgentRefusalsRequest) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryAgentRefusalsRequest) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Agent != 0 {
+		i = encodeVarintQuery(dAtA, i, uint64(m.Agent))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryAgentRefusalsResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryAgentRefusalsResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryAgentRefusalsResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Refusals) > 0 {
+		for iNdEx := len(m.Refusals) - 1; iNdEx >= 0; iNdEx-- {
+			{
+				size, err := m.Refusals[iNdEx].MarshalToSizedBuffer(dAtA[:i])
+				if err != nil {
+					return 0, err
+				}
+				i -= size
+				i = encodeVarintQuery(dAtA, i, uint64(size))
+			}
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryCallRequest) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryCallRequest) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryCallRequest) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if len(m.Id) > 0 {
+		i -= len(m.Id)
+		copy(dAtA[i:], m.Id)
+		i = encodeVarintQuery(dAtA, i, uint64(len(m.Id)))
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Agent != 0 {
+		i = encodeVarintQuery(dAtA, i, uint64(m.Agent))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryCallResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryCallResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryCallResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	{
+		size, err := m.Call.MarshalToSizedBuffer(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = encodeVarintQuery(dAtA, i, uint64(size))
+	}
+	i--
+	dAtA[i] = 0xa
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryCallsRequest) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryCallsRequest) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryCallsRequest) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryCallsResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryCallsResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryCallsResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Calls) > 0 {
+		for iNdEx := len(m.Calls) - 1; iNdEx >= 0; iNdEx-- {
+			{
+				size, err := m.Calls[iNdEx].MarshalToSizedBuffer(dAtA[:i])
+				if err != nil {
+					return 0, err
+				}
+				i -= size
+				i = encodeVarintQuery(dAtA, i, uint64(size))
+			}
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
 func (m *QueryBuildsRequest) Marshal() (dAtA []byte, err error) {
 	size := m.Size()
 	dAtA = make([]byte, size)
@@ -1659,6 +2257,100 @@ func (m *QueryRefusalsResponse) Size() (n int) {
 	_ = l
 	if len(m.Refusals) > 0 {
 		for _, e := range m.Refusals {
+			l = e.Size()
+			n += 1 + l + sovQuery(uint64(l))
+		}
+	}
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryAgentRefusalsRequest) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Agent != 0 {
+		n += 1 + sovQuery(uint64(m.Agent))
+	}
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryAgentRefusalsResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if len(m.Refusals) > 0 {
+		for _, e := range m.Refusals {
+			l = e.Size()
+			n += 1 + l + sovQuery(uint64(l))
+		}
+	}
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryCallRequest) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Agent != 0 {
+		n += 1 + sovQuery(uint64(m.Agent))
+	}
+	l = len(m.Id)
+	if l > 0 {
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryCallResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = m.Call.Size()
+	n += 1 + l + sovQuery(uint64(l))
+	return n
+}
+
+func (m *QueryCallsRequest) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryCallsResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if len(m.Calls) > 0 {
+		for _, e := range m.Calls {
 			l = e.Size()
 			n += 1 + l + sovQuery(uint64(l))
 		}
@@ -2675,6 +3367,621 @@ func (m *QueryRefusalsResponse) Unmarshal(dAtA []byte) error {
 			}
 			m.Refusals = append(m.Refusals, Refusal{})
 			if err := m.Refusals[len(m.Refusals)-1].Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageResponse{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryAgentRefusalsRequest) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryAgentRefusalsRequest: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryAgentRefusalsRequest: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Agent", wireType)
+			}
+			m.Agent = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Agent |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageRequest{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryAgentRefusalsResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryAgentRefusalsResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryAgentRefusalsResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Refusals", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Refusals = append(m.Refusals, Refusal{})
+			if err := m.Refusals[len(m.Refusals)-1].Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageResponse{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryCallRequest) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryCallRequest: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryCallRequest: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Agent", wireType)
+			}
+			m.Agent = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Agent |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Id", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Id = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryCallResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryCallResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryCallResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Call", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if err := m.Call.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryCallsRequest) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryCallsRequest: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryCallsRequest: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageRequest{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryCallsResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryCallsResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryCallsResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Calls", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Calls = append(m.Calls, Call{})
+			if err := m.Calls[len(m.Calls)-1].Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex

@@ -187,50 +187,243 @@ func (m *MsgJudgeResponse) XXX_DiscardUnknown() {
 
 var xxx_messageInfo_MsgJudgeResponse proto.InternalMessageInfo
 
+type MsgReserve struct {
+	Runner  string  `protobuf:"bytes,1,opt,name=runner,proto3" json:"runner,omitempty"`
+	Agent   AgentID `protobuf:"varint,2,opt,name=agent,proto3,casttype=AgentID" json:"agent,omitempty"`
+	Purpose Purpose `protobuf:"varint,3,opt,name=purpose,proto3,enum=gynt.agents.v1.Purpose" json:"purpose,omitempty"`
+	// The open turn, or else a job's payment.
+	Turn      uint64 `protobuf:"varint,4,opt,name=turn,proto3" json:"turn,omitempty"`
+	PaymentID string `protobuf:"bytes,5,opt,name=payment_id,json=paymentId,proto3" json:"payment_id,omitempty"`
+	// How many calls came before it in that turn or job.
+	Number uint32 `protobuf:"varint,6,opt,name=number,proto3" json:"number,omitempty"`
+	// Empty for a model that the operator runs itself, and for an address that must not be published.
+	Host string `protobuf:"bytes,7,opt,name=host,proto3" json:"host,omitempty"`
+	// For a model: its tier, and the most tokens that it may use.
+	Tier         string `protobuf:"bytes,8,opt,name=tier,proto3" json:"tier,omitempty"`
+	InputTokens  uint32 `protobuf:"varint,9,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	OutputTokens uint32 `protobuf:"varint,10,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+}
+
+func (m *MsgReserve) Reset()         { *m = MsgReserve{} }
+func (m *MsgReserve) String() string { return proto.CompactTextString(m) }
+func (*MsgReserve) ProtoMessage()    {}
+func (*MsgReserve) Descriptor() ([]byte, []int) {
+	return fileDescriptor_570da2d34bd1a629, []int{4}
+}
+func (m *MsgReserve) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgReserve) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgReserve.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgReserve) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgReserve.Merge(m, src)
+}
+func (m *MsgReserve) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgReserve) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgReserve.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgReserve proto.InternalMessageInfo
+
+type MsgReserveResponse struct {
+	Call Call `protobuf:"bytes,1,opt,name=call,proto3" json:"call"`
+}
+
+func (m *MsgReserveResponse) Reset()         { *m = MsgReserveResponse{} }
+func (m *MsgReserveResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgReserveResponse) ProtoMessage()    {}
+func (*MsgReserveResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_570da2d34bd1a629, []int{5}
+}
+func (m *MsgReserveResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgReserveResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgReserveResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgReserveResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgReserveResponse.Merge(m, src)
+}
+func (m *MsgReserveResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgReserveResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgReserveResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgReserveResponse proto.InternalMessageInfo
+
+type MsgSettle struct {
+	Runner       string  `protobuf:"bytes,1,opt,name=runner,proto3" json:"runner,omitempty"`
+	Agent        AgentID `protobuf:"varint,2,opt,name=agent,proto3,casttype=AgentID" json:"agent,omitempty"`
+	Call         string  `protobuf:"bytes,3,opt,name=call,proto3" json:"call,omitempty"`
+	Result       Result  `protobuf:"varint,4,opt,name=result,proto3,enum=gynt.agents.v1.Result" json:"result,omitempty"`
+	InputTokens  uint32  `protobuf:"varint,5,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	OutputTokens uint32  `protobuf:"varint,6,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+	Transcript   string  `protobuf:"bytes,7,opt,name=transcript_sha256,json=transcriptSha256,proto3" json:"transcript_sha256,omitempty"`
+}
+
+func (m *MsgSettle) Reset()         { *m = MsgSettle{} }
+func (m *MsgSettle) String() string { return proto.CompactTextString(m) }
+func (*MsgSettle) ProtoMessage()    {}
+func (*MsgSettle) Descriptor() ([]byte, []int) {
+	return fileDescriptor_570da2d34bd1a629, []int{6}
+}
+func (m *MsgSettle) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgSettle) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgSettle.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgSettle) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgSettle.Merge(m, src)
+}
+func (m *MsgSettle) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgSettle) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgSettle.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgSettle proto.InternalMessageInfo
+
+type MsgSettleResponse struct {
+	Cost USD `protobuf:"varint,1,opt,name=cost_uusd,json=costUusd,proto3,casttype=USD" json:"cost_uusd,omitempty"`
+}
+
+func (m *MsgSettleResponse) Reset()         { *m = MsgSettleResponse{} }
+func (m *MsgSettleResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgSettleResponse) ProtoMessage()    {}
+func (*MsgSettleResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_570da2d34bd1a629, []int{7}
+}
+func (m *MsgSettleResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgSettleResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgSettleResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgSettleResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgSettleResponse.Merge(m, src)
+}
+func (m *MsgSettleResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgSettleResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgSettleResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgSettleResponse proto.InternalMessageInfo
+
 func init() {
 	proto.RegisterType((*MsgDecide)(nil), "gynt.agents.v1.MsgDecide")
 	proto.RegisterType((*MsgDecideResponse)(nil), "gynt.agents.v1.MsgDecideResponse")
 	proto.RegisterType((*MsgJudge)(nil), "gynt.agents.v1.MsgJudge")
 	proto.RegisterType((*MsgJudgeResponse)(nil), "gynt.agents.v1.MsgJudgeResponse")
+	proto.RegisterType((*MsgReserve)(nil), "gynt.agents.v1.MsgReserve")
+	proto.RegisterType((*MsgReserveResponse)(nil), "gynt.agents.v1.MsgReserveResponse")
+	proto.RegisterType((*MsgSettle)(nil), "gynt.agents.v1.MsgSettle")
+	proto.RegisterType((*MsgSettleResponse)(nil), "gynt.agents.v1.MsgSettleResponse")
 }
 
 func init() { proto.RegisterFile("gynt/agents/v1/tx.proto", fileDescriptor_570da2d34bd1a629) }
 
 var fileDescriptor_570da2d34bd1a629 = []byte{
-	// 515 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x84, 0x93, 0x31, 0x6f, 0xd3, 0x40,
-	0x14, 0xc7, 0x7d, 0x6d, 0x1c, 0x9a, 0xab, 0xa8, 0xda, 0x53, 0x50, 0x5c, 0x23, 0xb9, 0x21, 0x53,
-	0x54, 0x51, 0x5b, 0x09, 0x82, 0xa1, 0x88, 0x81, 0x50, 0x75, 0x88, 0x94, 0xc5, 0xd9, 0x58, 0x2a,
-	0x3b, 0x3e, 0xae, 0x46, 0xf1, 0x5d, 0xe4, 0x67, 0x57, 0xed, 0x86, 0xf8, 0x04, 0x6c, 0x88, 0x91,
-	0x6f, 0xd0, 0x81, 0x0f, 0x91, 0xb1, 0x62, 0x62, 0xaa, 0x20, 0x19, 0xfa, 0x35, 0x90, 0xef, 0xce,
-	0xae, 0x08, 0xad, 0xba, 0xdd, 0xbb, 0xdf, 0xff, 0xbd, 0x77, 0xff, 0x77, 0x77, 0xb8, 0xc5, 0x2e,
-	0x78, 0xe6, 0x05, 0x8c, 0xf2, 0x0c, 0xbc, 0xb3, 0x9e, 0x97, 0x9d, 0xbb, 0xb3, 0x54, 0x64, 0x82,
-	0x6c, 0x15, 0xc0, 0x55, 0xc0, 0x3d, 0xeb, 0xd9, 0xad, 0x89, 0x80, 0x44, 0x80, 0x97, 0x00, 0x2b,
-	0x74, 0x09, 0x30, 0x25, 0xb4, 0x77, 0x15, 0x38, 0x91, 0x91, 0xa7, 0x02, 0x8d, 0x9a, 0x4c, 0x30,
-	0xa1, 0xf6, 0x8b, 0x95, 0xde, 0x7d, 0xba, 0xd2, 0x52, 0xf7, 0xb8, 0x1b, 0x86, 0x79, 0x3c, 0x8d,
-	0x34, 0xec, 0x7c, 0x45, 0xb8, 0x31, 0x02, 0x76, 0x44, 0x27, 0x71, 0x44, 0x89, 0x8b, 0x4d, 0xa9,
-	0xb3, 0x50, 0x1b, 0x75, 0x1b, 0x03, 0xeb, 0xe7, 0x8f, 0x83, 0xa6, 0x6e, 0xff, 0x36, 0x8a, 0x52,
-	0x0a, 0x30, 0xce, 0xd2, 0x98, 0x33, 0x5f, 0xc9, 0x08, 0xc1, 0xb5, 0x2c, 0x4f, 0xb9, 0xb5, 0xd6,
-	0x46, 0xdd, 0x9a, 0x2f, 0xd7, 0xe4, 0x10, 0x6f, 0x44, 0x74, 0x12, 0x43, 0x2c, 0xb8, 0xb5, 0xde,
-	0x46, 0xdd, 0xcd, 0xbe, 0xe5, 0xfe, 0x6b, 0xdc, 0x3d, 0xd2, 0x7c, 0x50, 0x9b, 0x5f, 0xef, 0x19,
-	0x7e, 0xa5, 0x3f, 0xc4, 0x9f, 0x6f, 0x2e, 0xf7, 0x55, 0xed, 0xce, 0x31, 0xde, 0xa9, 0x0e, 0xe6,
-	0x53, 0x98, 0x09, 0x0e, 0x94, 0xf4, 0xf0, 0xa3, 0x94, 0x7e, 0xc8, 0x21, 0x98, 0xca, 0x23, 0x6e,
-	0xf6, 0x5b, 0xab, 0xb5, 0x7d, 0x85, 0xfd, 0x52, 0xd7, 0xf9, 0xbe, 0x86, 0x37, 0x46, 0xc0, 0x86,
-	0x79, 0xc4, 0xa4, 0xc1, 0x8f, 0xc5, 0xe2, 0x61, 0x83, 0x52, 0x46, 0x9a, 0xd8, 0x94, 0xe3, 0xd2,
-	0x0e, 0x55, 0x50, 0xec, 0xa6, 0x22, 0xe7, 0x91, 0xf4, 0xf7, 0xd8, 0x57, 0x01, 0x79, 0x8d, 0x77,
-	0x20, 0x0f, 0x93, 0x18, 0x0a, 0x2b, 0x27, 0x70, 0x1a, 0xf4, 0x5f, 0xbe, 0xb2, 0x6a, 0xb2, 0xcf,
-	0xd6, 0xe2, 0x7a, 0x0f, 0x8f, 0x2b, 0xe8, 0x6f, 0xdf, 0x0a, 0xc7, 0x52, 0x47, 0xde, 0xe0, 0x86,
-	0xec, 0x98, 0x14, 0xd3, 0x37, 0xa5, 0xb5, 0xdd, 0x55, 0x6b, 0xc3, 0x52, 0xa0, 0xe7, 0x76, 0x9b,
-	0x41, 0x7a, 0xd8, 0x0c, 0xa7, 0x79, 0x1a, 0x5a, 0x75, 0x99, 0xfa, 0x64, 0x35, 0x75, 0x50, 0x40,
-	0x9d, 0xa6, 0x94, 0x7a, 0xd6, 0xb2, 0x44, 0x87, 0xe0, 0xed, 0x72, 0x44, 0xe5, 0xa8, 0xfb, 0xdf,
-	0x10, 0x5e, 0x1f, 0x01, 0x23, 0xc7, 0xb8, 0xae, 0x5f, 0xc7, 0x7f, 0x07, 0xaa, 0xee, 0xc7, 0x7e,
-	0x76, 0x2f, 0xaa, 0xae, 0xee, 0x1d, 0x36, 0xd5, 0x1d, 0x58, 0x77, 0x68, 0x25, 0xb1, 0xdb, 0xf7,
-	0x91, 0xb2, 0x88, 0x6d, 0x7e, 0xba, 0xb9, 0xdc, 0x47, 0x83, 0xe1, 0xfc, 0x8f, 0x63, 0xcc, 0x17,
-	0x0e, 0xba, 0x5a, 0x38, 0xe8, 0xf7, 0xc2, 0x41, 0x5f, 0x96, 0x8e, 0x71, 0xb5, 0x74, 0x8c, 0x5f,
-	0x4b, 0xc7, 0x78, 0xff, 0x9c, 0xc5, 0xd9, 0x69, 0x1e, 0xba, 0x13, 0x91, 0x78, 0x8c, 0x72, 0x0a,
-	0x31, 0x1c, 0x04, 0x29, 0xe5, 0x81, 0x27, 0x7f, 0xc2, 0x79, 0xf9, 0x17, 0xb2, 0x8b, 0x19, 0x85,
-	0xb0, 0x2e, 0x3f, 0xc2, 0x8b, 0xbf, 0x01, 0x00, 0x00, 0xff, 0xff, 0x97, 0xac, 0x4b, 0x79, 0xb7,
-	0x03, 0x00, 0x00,
+	// 865 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0xb4, 0x55, 0xbd, 0x6e, 0x1b, 0x47,
+	0x10, 0xe6, 0xf1, 0x57, 0x1c, 0x5a, 0x8a, 0xbc, 0x50, 0xac, 0x33, 0x03, 0x90, 0x12, 0xd3, 0x08,
+	0x86, 0x7c, 0x0c, 0x19, 0x24, 0x85, 0x82, 0x14, 0xa2, 0x08, 0x01, 0x12, 0x20, 0xc0, 0x38, 0xda,
+	0x4d, 0x1a, 0xe2, 0xc8, 0xdb, 0x9c, 0x2e, 0x39, 0xde, 0x11, 0xfb, 0x23, 0x58, 0x5d, 0x90, 0x27,
+	0x48, 0x97, 0x3a, 0x7d, 0x0a, 0x17, 0x41, 0x9e, 0x41, 0xa5, 0x91, 0x2a, 0x15, 0x91, 0x50, 0x85,
+	0x8b, 0xbc, 0x81, 0xab, 0x60, 0x67, 0xf7, 0x8e, 0x16, 0x49, 0x41, 0x69, 0xd2, 0xcd, 0xce, 0xf7,
+	0xed, 0xcc, 0xce, 0xb7, 0x33, 0xbb, 0xb0, 0x1b, 0x5c, 0xc7, 0xa2, 0xed, 0x05, 0x34, 0x16, 0xbc,
+	0x7d, 0xd5, 0x69, 0x8b, 0xd7, 0xce, 0x94, 0x25, 0x22, 0x21, 0x5b, 0x0a, 0x70, 0x34, 0xe0, 0x5c,
+	0x75, 0xea, 0xbb, 0xe3, 0x84, 0x4f, 0x12, 0xde, 0x9e, 0xf0, 0x40, 0xf1, 0x26, 0x3c, 0xd0, 0xc4,
+	0xfa, 0x53, 0x0d, 0x0c, 0x71, 0xd5, 0xd6, 0x0b, 0x03, 0xed, 0x04, 0x49, 0x90, 0x68, 0xbf, 0xb2,
+	0x8c, 0xf7, 0x93, 0xa5, 0x94, 0x26, 0xc7, 0x7a, 0x70, 0x24, 0xc3, 0xc8, 0x4f, 0xc1, 0xfa, 0x12,
+	0x38, 0xf6, 0xa2, 0xc8, 0x60, 0xad, 0x9f, 0x2d, 0xa8, 0x5e, 0xf0, 0xa0, 0x4f, 0xc7, 0xa1, 0x4f,
+	0x89, 0x03, 0x25, 0xa4, 0xd9, 0xd6, 0x9e, 0x75, 0x50, 0xed, 0xd9, 0x7f, 0xfc, 0xf6, 0x7c, 0xc7,
+	0x1c, 0xed, 0xd8, 0xf7, 0x19, 0xe5, 0x7c, 0x20, 0x58, 0x18, 0x07, 0xae, 0xa6, 0x11, 0x02, 0x45,
+	0x21, 0x59, 0x6c, 0xe7, 0xf7, 0xac, 0x83, 0xa2, 0x8b, 0x36, 0x39, 0x82, 0x0d, 0x9f, 0x8e, 0x43,
+	0x1e, 0x26, 0xb1, 0x5d, 0xd8, 0xb3, 0x0e, 0x6a, 0x5d, 0xdb, 0xb9, 0x2b, 0x8a, 0xd3, 0x37, 0x78,
+	0xaf, 0x78, 0x33, 0x6b, 0xe6, 0xdc, 0x8c, 0x7f, 0x04, 0x3f, 0xbe, 0x7b, 0xf3, 0x4c, 0xc7, 0x6e,
+	0x9d, 0xc2, 0xe3, 0xec, 0x60, 0x2e, 0xe5, 0xd3, 0x24, 0xe6, 0x94, 0x74, 0xa0, 0xc2, 0xe8, 0xb7,
+	0x92, 0x7b, 0x11, 0x1e, 0xb1, 0xd6, 0xdd, 0x5d, 0x8e, 0xed, 0x6a, 0xd8, 0x4d, 0x79, 0xad, 0x5f,
+	0xf2, 0xb0, 0x71, 0xc1, 0x83, 0x73, 0xe9, 0x07, 0x58, 0xe0, 0x77, 0xca, 0x78, 0xb8, 0x40, 0xa4,
+	0x91, 0x1d, 0x28, 0xa1, 0x94, 0xa6, 0x42, 0xbd, 0x50, 0x5e, 0x96, 0xc8, 0xd8, 0xc7, 0xfa, 0x36,
+	0x5d, 0xbd, 0x20, 0x5f, 0xc1, 0x63, 0x2e, 0x47, 0x93, 0x90, 0xab, 0x52, 0x86, 0xfc, 0xd2, 0xeb,
+	0x7e, 0xf1, 0xa5, 0x5d, 0xc4, 0x3c, 0x5b, 0xf3, 0x59, 0x13, 0x06, 0x19, 0xe8, 0x6e, 0x2f, 0x88,
+	0x03, 0xe4, 0x91, 0xaf, 0xa1, 0x8a, 0x19, 0x27, 0x4a, 0xfd, 0x12, 0x96, 0xf6, 0x74, 0xb9, 0xb4,
+	0xf3, 0x94, 0x60, 0x74, 0x5b, 0xec, 0x20, 0x1d, 0x28, 0x8d, 0x22, 0xc9, 0x46, 0x76, 0x19, 0xb7,
+	0x7e, 0xbc, 0xbc, 0xb5, 0xa7, 0x40, 0xb3, 0x4d, 0x33, 0x8d, 0xd6, 0x18, 0xa2, 0x45, 0x60, 0x3b,
+	0x95, 0x28, 0x95, 0xba, 0xf5, 0x4f, 0x1e, 0xe0, 0x82, 0x07, 0x2e, 0xe5, 0x94, 0x5d, 0x51, 0xf2,
+	0x19, 0x94, 0x99, 0x8c, 0x63, 0xca, 0x1e, 0x94, 0xce, 0xf0, 0xc8, 0x7e, 0xda, 0x4c, 0xa8, 0x5d,
+	0xaf, 0xf6, 0x7e, 0xd6, 0xac, 0x1c, 0x2b, 0xc7, 0x59, 0x3f, 0xed, 0x9f, 0x0e, 0x54, 0xa6, 0x92,
+	0x4d, 0x13, 0x4e, 0x51, 0xca, 0xad, 0xd5, 0xeb, 0x7c, 0xa1, 0x61, 0x37, 0xe5, 0x65, 0x2d, 0x57,
+	0xfc, 0xa0, 0xe5, 0x0e, 0x01, 0xa6, 0xde, 0xb5, 0x12, 0x62, 0x18, 0xfa, 0xa8, 0x5e, 0xb5, 0xb7,
+	0x39, 0x9f, 0x35, 0xab, 0x2f, 0xb4, 0xf7, 0xac, 0xef, 0x56, 0x0d, 0xe1, 0xcc, 0x27, 0x4f, 0xa0,
+	0x1c, 0xcb, 0xc9, 0x88, 0x32, 0x14, 0x6b, 0xd3, 0x35, 0x2b, 0x15, 0xf9, 0x32, 0xe1, 0xc2, 0xae,
+	0xa8, 0xfd, 0x2e, 0xda, 0x98, 0x2d, 0xa4, 0xcc, 0xde, 0xd0, 0x3e, 0x65, 0x93, 0x7d, 0x78, 0x14,
+	0xc6, 0x53, 0x29, 0x86, 0x22, 0xf9, 0x9e, 0xc6, 0xdc, 0xae, 0x62, 0x94, 0x1a, 0xfa, 0x5e, 0xa2,
+	0x8b, 0x7c, 0x0a, 0x9b, 0x89, 0x14, 0x1f, 0x70, 0x00, 0x39, 0x8f, 0xb4, 0x53, 0x93, 0x8e, 0x6a,
+	0xea, 0x02, 0x8c, 0x58, 0xad, 0x3e, 0x90, 0x85, 0xd8, 0x59, 0xbb, 0x3b, 0x50, 0x54, 0xc3, 0x6a,
+	0x7a, 0x7d, 0x67, 0x59, 0x9c, 0x13, 0x2f, 0x8a, 0xcc, 0xa5, 0x22, 0xaf, 0xf5, 0x7b, 0x1e, 0xa7,
+	0x79, 0x40, 0x85, 0x88, 0xfe, 0xa7, 0x2b, 0x23, 0xe6, 0x48, 0x05, 0xad, 0x88, 0xb2, 0x89, 0x03,
+	0x65, 0x46, 0xb9, 0x8c, 0x04, 0xde, 0xca, 0x56, 0xf7, 0xc9, 0xea, 0x50, 0x2a, 0xd4, 0x35, 0xac,
+	0x15, 0x05, 0x4b, 0xff, 0x41, 0xc1, 0xf2, 0xaa, 0x82, 0x6a, 0xe2, 0x04, 0xf3, 0x62, 0x3e, 0x66,
+	0xe1, 0x54, 0xa4, 0x13, 0x57, 0x59, 0x4c, 0xdc, 0xcb, 0x0c, 0x74, 0xb7, 0x17, 0x44, 0x3d, 0x71,
+	0x77, 0xe5, 0x3f, 0xc6, 0xc7, 0x46, 0xeb, 0x96, 0xa9, 0x7f, 0x08, 0xd5, 0x71, 0xc2, 0xc5, 0x50,
+	0x4a, 0xee, 0xa3, 0x84, 0x85, 0xde, 0x47, 0xf3, 0x59, 0xb3, 0x78, 0x92, 0x70, 0xf1, 0x7e, 0xd6,
+	0x2c, 0xbc, 0x1a, 0xf4, 0xdd, 0x0d, 0xc5, 0x78, 0x25, 0xb9, 0xdf, 0xfd, 0x35, 0x0f, 0x85, 0x0b,
+	0x1e, 0x90, 0x53, 0x28, 0x9b, 0xd7, 0x74, 0x65, 0x80, 0xb3, 0xf7, 0xac, 0xbe, 0x7f, 0x2f, 0x94,
+	0x65, 0x3f, 0x81, 0x92, 0x7e, 0xb3, 0xec, 0x35, 0x5c, 0x44, 0xea, 0x7b, 0xf7, 0x21, 0x59, 0x90,
+	0x33, 0xa8, 0xa4, 0x03, 0x5c, 0x5f, 0x43, 0x36, 0x58, 0xbd, 0x75, 0x3f, 0x96, 0x85, 0x3a, 0x85,
+	0xb2, 0xe9, 0xab, 0x75, 0x75, 0x69, 0x68, 0x6d, 0x5d, 0x77, 0x55, 0xad, 0x97, 0x7e, 0x78, 0xf7,
+	0xe6, 0x99, 0xd5, 0x3b, 0xbf, 0xf9, 0xbb, 0x91, 0xbb, 0x99, 0x37, 0xac, 0xb7, 0xf3, 0x86, 0xf5,
+	0xd7, 0xbc, 0x61, 0xfd, 0x74, 0xdb, 0xc8, 0xbd, 0xbd, 0x6d, 0xe4, 0xfe, 0xbc, 0x6d, 0xe4, 0xbe,
+	0x39, 0x0c, 0x42, 0x71, 0x29, 0x47, 0xce, 0x38, 0x99, 0xb4, 0x03, 0x1a, 0x53, 0x1e, 0xf2, 0xe7,
+	0x1e, 0xa3, 0xb1, 0xd7, 0xc6, 0xbf, 0xec, 0x75, 0xfa, 0x9b, 0x89, 0xeb, 0x29, 0xe5, 0xa3, 0x32,
+	0xfe, 0x65, 0x9f, 0xff, 0x1b, 0x00, 0x00, 0xff, 0xff, 0x13, 0x19, 0x32, 0x78, 0x96, 0x07, 0x00,
+	0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -249,6 +442,10 @@ type MsgClient interface {
 	Decide(ctx context.Context, in *MsgDecide, opts ...grpc.CallOption) (*MsgDecideResponse, error)
 	// Judge gives the verdict on a build that waits for one (rule 4.4).
 	Judge(ctx context.Context, in *MsgJudge, opts ...grpc.CallOption) (*MsgJudgeResponse, error)
+	// Reserve sets aside the worst-case price of a call. One that breaks a rule succeeds, with a refusal.
+	Reserve(ctx context.Context, in *MsgReserve, opts ...grpc.CallOption) (*MsgReserveResponse, error)
+	// Settle bills what a call really cost, and receipts a refusal by the egress guard.
+	Settle(ctx context.Context, in *MsgSettle, opts ...grpc.CallOption) (*MsgSettleResponse, error)
 }
 
 type msgClient struct {
@@ -277,12 +474,34 @@ func (c *msgClient) Judge(ctx context.Context, in *MsgJudge, opts ...grpc.CallOp
 	return out, nil
 }
 
+func (c *msgClient) Reserve(ctx context.Context, in *MsgReserve, opts ...grpc.CallOption) (*MsgReserveResponse, error) {
+	out := new(MsgReserveResponse)
+	err := c.cc.Invoke(ctx, "/gynt.agents.v1.Msg/Reserve", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *msgClient) Settle(ctx context.Context, in *MsgSettle, opts ...grpc.CallOption) (*MsgSettleResponse, error) {
+	out := new(MsgSettleResponse)
+	err := c.cc.Invoke(ctx, "/gynt.agents.v1.Msg/Settle", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // MsgServer is the server API for Msg service.
 type MsgServer interface {
 	// Decide takes an agent's turn. A decision that breaks a rule succeeds, with a refusal.
 	Decide(context.Context, *MsgDecide) (*MsgDecideResponse, error)
 	// Judge gives the verdict on a build that waits for one (rule 4.4).
 	Judge(context.Context, *MsgJudge) (*MsgJudgeResponse, error)
+	// Reserve sets aside the worst-case price of a call. One that breaks a rule succeeds, with a refusal.
+	Reserve(context.Context, *MsgReserve) (*MsgReserveResponse, error)
+	// Settle bills what a call really cost, and receipts a refusal by the egress guard.
+	Settle(context.Context, *MsgSettle) (*MsgSettleResponse, error)
 }
 
 // UnimplementedMsgServer can be embedded to have forward compatible implementations.
@@ -294,6 +513,12 @@ func (*UnimplementedMsgServer) Decide(ctx context.Context, req *MsgDecide) (*Msg
 }
 func (*UnimplementedMsgServer) Judge(ctx context.Context, req *MsgJudge) (*MsgJudgeResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Judge not implemented")
+}
+func (*UnimplementedMsgServer) Reserve(ctx context.Context, req *MsgReserve) (*MsgReserveResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Reserve not implemented")
+}
+func (*UnimplementedMsgServer) Settle(ctx context.Context, req *MsgSettle) (*MsgSettleResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Settle not implemented")
 }
 
 func RegisterMsgServer(s grpc1.Server, srv MsgServer) {
@@ -336,6 +561,42 @@ func _Msg_Judge_Handler(srv interface{}, ctx context.Context, dec func(interface
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Msg_Reserve_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgReserve)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).Reserve(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.agents.v1.Msg/Reserve",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).Reserve(ctx, req.(*MsgReserve))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Msg_Settle_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgSettle)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).Settle(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.agents.v1.Msg/Settle",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).Settle(ctx, req.(*MsgSettle))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var Msg_serviceDesc = _Msg_serviceDesc
 var _Msg_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "gynt.agents.v1.Msg",
@@ -348,6 +609,14 @@ var _Msg_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Judge",
 			Handler:    _Msg_Judge_Handler,
+		},
+		{
+			MethodName: "Reserve",
+			Handler:    _Msg_Reserve_Handler,
+		},
+		{
+			MethodName: "Settle",
+			Handler:    _Msg_Settle_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
@@ -524,6 +793,212 @@ func (m *MsgJudgeResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *MsgReserve) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgReserve) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgReserve) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.OutputTokens != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.OutputTokens))
+		i--
+		dAtA[i] = 0x50
+	}
+	if m.InputTokens != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.InputTokens))
+		i--
+		dAtA[i] = 0x48
+	}
+	if len(m.Tier) > 0 {
+		i -= len(m.Tier)
+		copy(dAtA[i:], m.Tier)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Tier)))
+		i--
+		dAtA[i] = 0x42
+	}
+	if len(m.Host) > 0 {
+		i -= len(m.Host)
+		copy(dAtA[i:], m.Host)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Host)))
+		i--
+		dAtA[i] = 0x3a
+	}
+	if m.Number != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Number))
+		i--
+		dAtA[i] = 0x30
+	}
+	if len(m.PaymentID) > 0 {
+		i -= len(m.PaymentID)
+		copy(dAtA[i:], m.PaymentID)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.PaymentID)))
+		i--
+		dAtA[i] = 0x2a
+	}
+	if m.Turn != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Turn))
+		i--
+		dAtA[i] = 0x20
+	}
+	if m.Purpose != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Purpose))
+		i--
+		dAtA[i] = 0x18
+	}
+	if m.Agent != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Agent))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Runner) > 0 {
+		i -= len(m.Runner)
+		copy(dAtA[i:], m.Runner)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Runner)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgReserveResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgReserveResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgReserveResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	{
+		size, err := m.Call.MarshalToSizedBuffer(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = encodeVarintTx(dAtA, i, uint64(size))
+	}
+	i--
+	dAtA[i] = 0xa
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgSettle) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgSettle) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgSettle) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if len(m.Transcript) > 0 {
+		i -= len(m.Transcript)
+		copy(dAtA[i:], m.Transcript)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Transcript)))
+		i--
+		dAtA[i] = 0x3a
+	}
+	if m.OutputTokens != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.OutputTokens))
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.InputTokens != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.InputTokens))
+		i--
+		dAtA[i] = 0x28
+	}
+	if m.Result != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Result))
+		i--
+		dAtA[i] = 0x20
+	}
+	if len(m.Call) > 0 {
+		i -= len(m.Call)
+		copy(dAtA[i:], m.Call)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Call)))
+		i--
+		dAtA[i] = 0x1a
+	}
+	if m.Agent != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Agent))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Runner) > 0 {
+		i -= len(m.Runner)
+		copy(dAtA[i:], m.Runner)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Runner)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgSettleResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgSettleResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgSettleResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Cost != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.Cost))
+		i--
+		dAtA[i] = 0x8
+	}
+	return len(dAtA) - i, nil
+}
+
 func encodeVarintTx(dAtA []byte, offset int, v uint64) int {
 	offset -= sovTx(v)
 	base := offset
@@ -599,6 +1074,105 @@ func (m *MsgJudgeResponse) Size() (n int) {
 	}
 	var l int
 	_ = l
+	return n
+}
+
+func (m *MsgReserve) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Runner)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.Agent != 0 {
+		n += 1 + sovTx(uint64(m.Agent))
+	}
+	if m.Purpose != 0 {
+		n += 1 + sovTx(uint64(m.Purpose))
+	}
+	if m.Turn != 0 {
+		n += 1 + sovTx(uint64(m.Turn))
+	}
+	l = len(m.PaymentID)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.Number != 0 {
+		n += 1 + sovTx(uint64(m.Number))
+	}
+	l = len(m.Host)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = len(m.Tier)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.InputTokens != 0 {
+		n += 1 + sovTx(uint64(m.InputTokens))
+	}
+	if m.OutputTokens != 0 {
+		n += 1 + sovTx(uint64(m.OutputTokens))
+	}
+	return n
+}
+
+func (m *MsgReserveResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = m.Call.Size()
+	n += 1 + l + sovTx(uint64(l))
+	return n
+}
+
+func (m *MsgSettle) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Runner)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.Agent != 0 {
+		n += 1 + sovTx(uint64(m.Agent))
+	}
+	l = len(m.Call)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.Result != 0 {
+		n += 1 + sovTx(uint64(m.Result))
+	}
+	if m.InputTokens != 0 {
+		n += 1 + sovTx(uint64(m.InputTokens))
+	}
+	if m.OutputTokens != 0 {
+		n += 1 + sovTx(uint64(m.OutputTokens))
+	}
+	l = len(m.Transcript)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	return n
+}
+
+func (m *MsgSettleResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Cost != 0 {
+		n += 1 + sovTx(uint64(m.Cost))
+	}
 	return n
 }
 
@@ -1075,6 +1649,672 @@ func (m *MsgJudgeResponse) Unmarshal(dAtA []byte) error {
 			return fmt.Errorf("proto: MsgJudgeResponse: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgReserve) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgReserve: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgReserve: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Runner", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Runner = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Agent", wireType)
+			}
+			m.Agent = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Agent |= AgentID(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Purpose", wireType)
+			}
+			m.Purpose = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Purpose |= Purpose(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Turn", wireType)
+			}
+			m.Turn = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Turn |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field PaymentID", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.PaymentID = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Number", wireType)
+			}
+			m.Number = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Number |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Host = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 8:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Tier", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Tier = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field InputTokens", wireType)
+			}
+			m.InputTokens = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.InputTokens |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 10:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OutputTokens", wireType)
+			}
+			m.OutputTokens = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.OutputTokens |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgReserveResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgReserveResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgReserveResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Call", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if err := m.Call.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgSettle) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgSettle: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgSettle: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Runner", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Runner = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Agent", wireType)
+			}
+			m.Agent = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Agent |= AgentID(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Call", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Call = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Result", wireType)
+			}
+			m.Result = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Result |= Result(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field InputTokens", wireType)
+			}
+			m.InputTokens = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.InputTokens |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field OutputTokens", wireType)
+			}
+			m.OutputTokens = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.OutputTokens |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 7:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Transcript", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Transcript = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgSettleResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgSettleResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgSettleResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Cost", wireType)
+			}
+			m.Cost = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Cost |= USD(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := skipTx(dAtA[iNdEx:])

@@ -32,6 +32,7 @@ const (
 	RuleHonesty    Rule = "4.4"
 	RuleKillSwitch Rule = "4.5"
 	RulePopulation Rule = "4.6"
+	RuleObstacles  Rule = "8.1"
 )
 
 // BreachError says which rule a decision breaks. It becomes a refusal, not a failed transaction.

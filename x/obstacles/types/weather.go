@@ -31,9 +31,12 @@ func (w Weather) Upkeep(s charter.Season) USD {
 	return s.Terms.Upkeep(s.Now()).Percent(w.percent(commitment.HuntTheLeader, whole))
 }
 
-// JobCompute returns the cost of running one job, which a Compute Storm raises.
+// ComputePercent returns what compute and models cost, in percent of their price. A Compute Storm raises it.
+func (w Weather) ComputePercent() uint32 { return w.percent(commitment.ComputeStorm, whole) }
+
+// JobCompute returns the cost of running one job.
 func (w Weather) JobCompute(s charter.Season) USD {
-	return s.Terms.Prices.JobCompute.Percent(w.percent(commitment.ComputeStorm, whole))
+	return s.Terms.Prices.JobCompute.Percent(w.ComputePercent())
 }
 
 // Junk returns how much of an agent's capacity a Spam Flood takes.

@@ -14,7 +14,7 @@ func (s Snapshot) Service(name string) agenttypes.Service {
 	return agenttypes.Service{}
 }
 
-// Build returns a build that is listed or waits for the judge, or zero.
+// Build returns a build that is listed or is a living agent's latest, or zero.
 func (s Snapshot) Build(id uint64) agenttypes.Build {
 	if i := slices.IndexFunc(s.Builds, func(b agenttypes.Build) bool { return b.ID == id }); i >= 0 {
 		return s.Builds[i]

@@ -12,7 +12,7 @@ func (l Ledger) Debt() USD { return l.Cover - l.Repayments }
 // Balanced reports whether what came in equals what is held plus what left, with no account below zero.
 func (l Ledger) Balanced() bool {
 	sources := []USD{l.Seed, l.Payments, l.Credited, l.Cover}
-	uses := []USD{l.Balances, l.Credit, l.Escrow, l.PendingPayouts, l.Bills, l.Burnt, l.Refunds, l.Payouts, l.Repayments}
+	uses := []USD{l.Balances, l.Credit, l.Escrow, l.PendingPayouts, l.Reserved, l.ReservedCredit, l.Bills, l.Burnt, l.Refunds, l.Payouts, l.Repayments}
 	if slices.Min(sources) < 0 || slices.Min(uses) < 0 || l.Debt() < 0 {
 		return false
 	}

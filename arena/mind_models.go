@@ -1,0 +1,72 @@
+package arena
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/model"
+	"github.com/genesis-arena/gynt/runner"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+)
+
+// models is the runner.Mind that asks the commitment's language models.
+type models struct {
+	terms *commitment.Commitment
+	// clients is by API, and prices, which are the real ones, by a model's id.
+	clients map[string]*model.Client
+	prices  map[string]commitment.Model
+}
+
+func newModels(terms *commitment.Commitment, b Brains, budget model.Budget) (*models, error) {
+	endpoints, err := b.endpoints(terms)
+	m := &models{terms, map[string]*model.Client{}, map[string]commitment.Model{}}
+	for api, endpoint := range endpoints {
+		m.clients[api] = &model.Client{Endpoint: endpoint, Budget: budget}
+	}
+	for _, tier := range terms.Prices.Models {
+		dearest := commitment.Model{Input: max(tier.Input, m.prices[tier.ID].Input), Output: max(tier.Output, m.prices[tier.ID].Output)}
+		m.prices[tier.ID] = *cmp.Or(b.Price, &dearest)
+	}
+	return m, err
+}
+
+func (m *models) Draft(o brain.Observation, wish commitment.Word) brain.Transcript {
+	tier, known := m.terms.Prices.Tier(string(wish))
+	if !known || tier.Level > o.Self.Level {
+		tier = m.terms.Prices.Models[0]
+	}
+	return brain.Transcript{Model: tier.ID, Tier: tier.Name, System: brain.Mission(m.terms, o.House), Prompt: o.Prompt()}
+}
+
+func (m *models) question(t brain.Transcript) (*model.Client, model.Question) {
+	api, name := commitment.Model{ID: t.Model}.Provider()
+	return m.clients[api], model.Question{Model: name, System: t.System, Prompt: t.Prompt, Price: m.prices[t.Model]}
+}
+
+func (m *models) Bounds(t brain.Transcript) *agenttypes.MsgReserve {
+	if t.Tier == "" {
+		return nil // It was drafted for another brain, before the run was interrupted.
+	}
+	c, q := m.question(t)
+	return &agenttypes.MsgReserve{Host: c.Host(), Tier: string(t.Tier), InputTokens: q.MaxInput(), OutputTokens: model.MaxOutput}
+}
+
+func (m *models) Answer(ctx context.Context, t brain.Transcript, line runner.Line) (brain.Transcript, error) {
+	if t.Tier == "" {
+		return t, &runner.UnansweredError{Cause: errOtherBrain}
+	}
+	c, q := m.question(t)
+	reply, err := c.Ask(ctx, line.Send, q)
+	if errors.Is(err, model.ErrSetup) {
+		return t, err
+	} else if err != nil {
+		return t, &runner.UnansweredError{Cause: err}
+	}
+	t.InputTokens, t.OutputTokens = reply.InputTokens, reply.OutputTokens
+	return t.WithAnswer(reply.Text), nil
+}
+
+var errOtherBrain = errors.New("the turn was begun with another brain")

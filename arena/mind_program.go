@@ -1,0 +1,101 @@
+package arena
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/strictyaml"
+	"github.com/genesis-arena/gynt/judge"
+	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/runtimes"
+	"github.com/genesis-arena/gynt/runner"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+)
+
+// programManifest is a brain's optional brain.yaml.
+const programManifest = "brain.yaml"
+
+// source is a researcher's brain, as its folder has it.
+type source struct {
+	Runtime commitment.Word `yaml:"runtime"`
+	Entry   string          `yaml:"entry"`
+	Files   files.Tree      `yaml:"-"`
+}
+
+// loadProgram reads a folder. With no manifest, its entry is its one main file, such as main.py.
+func loadProgram(folder string) (s source, err error) {
+	if s.Files, err = files.ReadFolder(folder); err != nil {
+		return s, fmt.Errorf("the brain %s: %w", folder, err)
+	}
+	if manifest, found := s.Files[programManifest]; found {
+		_, err = strictyaml.Decode(filepath.Join(folder, programManifest), manifest, &s)
+	} else {
+		s.Runtime, s.Entry = mainFile(s.Files)
+	}
+	if s.Entry = files.Clean(s.Entry); err != nil {
+		return s, err
+	}
+	if _, found := s.Files[s.Entry]; !found {
+		return s, fmt.Errorf("the brain %s has no entry file: give it a main.py, main.js, main.star or the like, or a %s with runtime and entry", folder, programManifest)
+	}
+	_, err = runtimes.Find(string(s.Runtime))
+	return s, err
+}
+
+func mainFile(tree files.Tree) (runtime commitment.Word, entry string) {
+	for _, r := range runtimes.All() {
+		for _, name := range tree.Paths() {
+			if stem, extension, _ := strings.Cut(name, "."); strings.EqualFold(stem, "main") && slices.Contains(r.Extensions, "."+extension) {
+				return commitment.Word(r.Name), name
+			}
+		}
+	}
+	return "", ""
+}
+
+// program is the runner.Mind that runs a researcher's code, in a new sandbox for each turn.
+type program struct {
+	*judge.Program
+	name string
+}
+
+func (s *Staff) buildProgram(ctx context.Context, folder string) (runner.Mind, error) {
+	code, err := loadProgram(folder)
+	if err := cmp.Or(err, s.Workshop.Problem); err != nil {
+		return nil, err
+	}
+	built, err := s.Workshop.judges[""].Build(ctx, string(code.Runtime), runtimes.Program{Entry: code.Entry, Files: code.Files})
+	if err != nil {
+		return nil, fmt.Errorf("the brain %s: %w", folder, err)
+	}
+	s.programs = append(s.programs, built)
+	canonical, _ := json.Marshal(code) // It holds nothing that JSON cannot encode.
+	return program{built, ProgramPrefix + files.Hash(canonical)}, nil
+}
+
+func (p program) Draft(o brain.Observation, _ commitment.Word) brain.Transcript {
+	return brain.Transcript{Model: p.name, Prompt: o.JSON()}
+}
+
+func (program) Bounds(brain.Transcript) *agenttypes.MsgReserve { return nil }
+
+func (p program) Answer(ctx context.Context, t brain.Transcript, line runner.Line) (brain.Transcript, error) {
+	if t.Model != p.name {
+		return t, &runner.UnansweredError{Cause: errOtherBrain}
+	}
+	output, err := p.CallThrough(ctx, []byte(t.Prompt+"\n"), line.Socket)
+	if failure, ok := errors.AsType[*judge.FailedError](err); ok {
+		return t.WithFailure(brain.Crashed, failure.Detail), nil
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		return t, &runner.UnansweredError{Cause: err}
+	}
+	return t.WithAnswer(string(output)), err
+}

@@ -1,0 +1,145 @@
+package arenacli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/model"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/judge"
+)
+
+// brainFlags is how run and serve are told who decides.
+type brainFlags struct {
+	houses map[commitment.House]string
+	// model is the id that stands for every tier, if one was given.
+	model, url string
+	budget     money.USD
+	price      *commitment.Model
+	patience   time.Duration
+	given      func(flag string) bool
+}
+
+func (f *brainFlags) add(cmd *cobra.Command) {
+	f.houses, f.given = map[commitment.House]string{}, cmd.Flags().Changed
+	cmd.Flags().Var(parsed[bool]{new(bool), "brain", func(text string) (bool, error) { return true, f.choose(text) }}, "brain",
+		"openai:MODEL, anthropic:MODEL, exec:DIR, outside or built-in; with HOUSE= before it, for that house alone; repeatable")
+	cmd.Flags().StringVar(&f.url, "brain-url", "", "the model's base URL, such as http://127.0.0.1:11434/v1")
+	cmd.Flags().Var(parsed[money.USD]{&f.budget, "dollars", money.Parse}, "budget", "the most real money that models may cost in the whole season (default $10)")
+	cmd.Flags().Var(parsed[*commitment.Model]{&f.price, "in/out", modelPrice}, "brain-price",
+		"what the provider really charges for a million tokens read and written, such as 3/15; by default, the dearest tier's price")
+	cmd.Flags().DurationVar(&f.patience, "brain-timeout", arena.DefaultPatience, "how long a model or an outside program has for a turn")
+}
+
+func modelPrice(text string) (*commitment.Model, error) {
+	input, output, both := strings.Cut(text, "/")
+	price := new(commitment.Model)
+	if !both {
+		return nil, errors.New("expected two prices in dollars, such as 3/15")
+	}
+	return price, cmp.Or(price.Input.Set(input), price.Output.Set(output))
+}
+
+func (f *brainFlags) choose(text string) (err error) {
+	var only commitment.House
+	if before, after, found := strings.Cut(text, "="); found && !strings.Contains(before, ":") {
+		if only, err = commitment.ParseHouse(before); err != nil {
+			return err
+		}
+		text = after
+	}
+	name, err := f.name(strings.TrimSpace(text))
+	for _, house := range commitment.Houses() {
+		// A house's own brain stands, whichever flag comes first.
+		if house == only || only == "" && f.houses[house] == "" {
+			f.houses[house] = name
+		}
+	}
+	return err
+}
+
+func (f *brainFlags) name(text string) (string, error) {
+	kind, rest, _ := strings.Cut(text, ":")
+	switch kind = strings.ToLower(kind); {
+	case rest == "" && slices.Contains([]string{arena.BuiltIn, arena.Models, arena.Outside}, kind):
+		return kind, nil
+	case rest != "" && kind+":" == arena.ProgramPrefix:
+		folder, err := filepath.Abs(rest)
+		return arena.ProgramPrefix + folder, err
+	case rest == "" || kind != commitment.OpenAI && kind != commitment.Anthropic:
+		return "", errors.New("expected openai:MODEL, anthropic:MODEL, exec:DIR, outside or built-in")
+	case f.model != "" && f.model != kind+":"+rest:
+		return "", errors.New("a season's models are the same in every house")
+	}
+	f.model = kind + ":" + rest
+	return arena.Models, nil
+}
+
+// settle returns the folder's brains as the flags change them, and the terms with the model that they name. The folder may be nil.
+func (f *brainFlags) settle(folder *arena.Folder, terms *commitment.Commitment) (arena.Brains, *commitment.Commitment, error) {
+	b, err := folder.Brains()
+	if err != nil {
+		return b, nil, err
+	}
+	if f.given("brain") {
+		// Naming a model for one house must not hand it the other three.
+		for _, house := range commitment.Houses() {
+			b.Houses[house] = cmp.Or(f.houses[house], b.Of(terms, house))
+		}
+	}
+	if f.given("budget") {
+		b.Budget = f.budget
+	}
+	if b.Price = cmp.Or(f.price, b.Price); f.given("brain-timeout") {
+		b.Patience = f.patience
+	}
+	if b.Patience <= 0 {
+		return b, nil, cli.BadInputf("--brain-timeout must be more than zero")
+	}
+	terms, err = f.locate(b, terms)
+	return b, terms, err
+}
+
+// locate gives --brain-url to the API in use, and puts the model of --brain into the terms.
+func (f *brainFlags) locate(b arena.Brains, terms *commitment.Commitment) (*commitment.Commitment, error) {
+	id := f.model
+	if id == "" && terms.Prices.NamesModels() {
+		id = terms.Prices.Models[0].ID
+	}
+	api, _ := commitment.Model{ID: id}.Provider()
+	if f.url != "" && id == "" {
+		return nil, cli.BadInputf("--brain-url needs a model: give --brain openai:MODEL or anthropic:MODEL")
+	} else if f.url != "" {
+		b.URLs[api] = f.url
+	}
+	if f.model == "" {
+		return terms, nil
+	}
+	endpoint, err := model.Locate(api, b.URLs[api])
+	if err == nil {
+		terms, err = terms.WithModel(f.model, endpoint.Host())
+	}
+	if err != nil {
+		return nil, cli.BadInputf("--brain: %w", err)
+	}
+	return terms, nil
+}
+
+// hire gives a brain that does not build the status of bad input.
+func hire(ctx context.Context, folder *arena.Folder, brains arena.Brains) (*arena.Staff, error) {
+	staff, err := folder.Hire(ctx, brains)
+	if _, broken := errors.AsType[*judge.FailedError](err); broken {
+		return nil, cli.BadInput(err)
+	}
+	return staff, err
+}

@@ -1,0 +1,131 @@
+// Package diary keeps what a season's brains were asked, what they answered and what that really cost, so that no answer is paid for twice.
+package diary
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/internal/sqlite"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// ErrBudget turns down a request whose worst case the budget cannot cover.
+var ErrBudget = errors.New("the operator's budget is spent")
+
+// Diary is safe for concurrent use.
+type Diary struct {
+	db     *sql.DB
+	budget money.USD
+}
+
+// Open opens a diary, or makes it. The budget is for all that it has ever recorded.
+func Open(ctx context.Context, path string, budget money.USD) (*Diary, error) {
+	db, err := sqlite.Open(ctx, path, migrations)
+	return &Diary{db, budget}, err
+}
+
+// Close closes the database.
+func (d *Diary) Close() error { return d.db.Close() }
+
+// Hold implements model.Budget.
+func (d *Diary) Hold(ctx context.Context, amount money.USD) (bill func(money.USD) error, err error) {
+	ctx = context.WithoutCancel(ctx)
+	err = d.db.QueryRowContext(ctx, `UPDATE spending SET spent_uusd = spent_uusd + ?1 WHERE spent_uusd + ?1 <= ?2 RETURNING 1`, amount, d.budget).Scan(new(int))
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrBudget
+	}
+	return func(cost money.USD) error {
+		_, err := d.db.ExecContext(ctx, `UPDATE spending SET spent_uusd = spent_uusd + ?`, cost-amount)
+		return err
+	}, err
+}
+
+// Summary is what a run has asked and spent.
+type Summary struct {
+	Spent, Budget money.USD
+	// Answered and Unanswered count turns.
+	Answered, Unanswered int
+}
+
+// Summary returns the figures so far.
+func (d *Diary) Summary(ctx context.Context) (Summary, error) {
+	s := Summary{Budget: d.budget}
+	err := d.db.QueryRowContext(ctx, `
+SELECT (SELECT spent_uusd FROM spending), count(*) FILTER (WHERE outcome = ?1), count(*) FILTER (WHERE outcome NOT IN ('', ?1))
+FROM transcripts WHERE kind = ?2`, brain.Answered, brain.KindTurn).Scan(&s.Spent, &s.Answered, &s.Unanswered)
+	return s, err
+}
+
+// Begin records drafts, all or none, and returns what stands for each: the draft, or what an interrupted run left in its place.
+func (d *Diary) Begin(ctx context.Context, drafts ...brain.Transcript) ([]brain.Transcript, error) {
+	standing := make([]brain.Transcript, len(drafts))
+	return standing, sqlite.Transact(ctx, d.db, func(tx *sql.Tx) error {
+		for i, t := range drafts {
+			_, err := tx.ExecContext(ctx, `INSERT OR IGNORE INTO transcripts VALUES (?, ?, ?, ?, '', ?)`, t.House, t.Agent, t.Kind, t.Turn, t.Canonical())
+			if err != nil {
+				return err
+			}
+			standing[i], err = one(ctx, tx, `SELECT content FROM transcripts WHERE (house, agent, kind, turn) = (?, ?, ?, ?)`, t.House, t.Agent, t.Kind, t.Turn)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Finish records an outcome, even if the run is being stopped.
+func (d *Diary) Finish(ctx context.Context, t brain.Transcript) error {
+	_, err := d.db.ExecContext(context.WithoutCancel(ctx), `UPDATE transcripts SET outcome = ?, content = ? WHERE (house, agent, kind, turn) = (?, ?, ?, ?)`,
+		t.Outcome, t.Canonical(), t.House, t.Agent, t.Kind, t.Turn)
+	return err
+}
+
+// Earlier returns an agent's latest transcript of a kind from before a turn, or zero. An outcome, if one is given, passes over those with another.
+func (d *Diary) Earlier(ctx context.Context, house commitment.House, agent, turn uint64, kind brain.Kind, outcome brain.Outcome) (brain.Transcript, error) {
+	return one(ctx, d.db, `
+SELECT content FROM transcripts WHERE (house, agent, kind) = (?1, ?2, ?3) AND turn < ?4 AND ?5 IN ('', outcome)
+ORDER BY turn DESC LIMIT 1`, house, agent, kind, turn, outcome)
+}
+
+// Learn takes in another run's transcripts, and returns how many there were.
+func (d *Diary) Learn(ctx context.Context, transcripts iter.Seq2[brain.Transcript, error]) (count int, err error) {
+	err = sqlite.Transact(ctx, d.db, func(tx *sql.Tx) error {
+		for t, err := range transcripts {
+			if err == nil {
+				_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO known VALUES (?, ?)`, question(t), t.Canonical())
+			}
+			if count++; err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return count, err
+}
+
+// Known returns what came of the very same question in another run, or zero.
+func (d *Diary) Known(ctx context.Context, draft brain.Transcript) (brain.Transcript, error) {
+	return one(ctx, d.db, `SELECT content FROM known WHERE question = ?`, question(draft))
+}
+
+func question(t brain.Transcript) string {
+	return fmt.Sprintln(t.House, t.Agent, t.Kind, t.Turn, t.Model, t.Tier, t.PromptHash())
+}
+
+func one(ctx context.Context, db sqlite.Querier, query string, args ...any) (brain.Transcript, error) {
+	contents, err := sqlite.Select(ctx, db, sqlite.Column[[]byte], query, args...)
+	if err != nil || len(contents) == 0 {
+		return brain.Transcript{}, err
+	}
+	return brain.ReadTranscript(contents[0])
+}

@@ -1,0 +1,159 @@
+package wall_test
+
+import (
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/internal/wall"
+	"github.com/genesis-arena/gynt/testutil/fakenet"
+)
+
+func allow(hosts ...string) wall.Permit {
+	return func(context.Context) ([]string, error) { return hosts, nil }
+}
+
+func get(address string) wall.Request {
+	return wall.Request{Method: http.MethodGet, URL: address, Follow: true}
+}
+
+func cause(err error) wall.Cause {
+	if refused, ok := errors.AsType[*wall.RefusedError](err); ok {
+		return refused.Cause
+	}
+	return wall.Cause(fmt.Sprint(err))
+}
+
+func echo(w http.ResponseWriter, r *http.Request) {
+	if to := r.URL.Query().Get("to"); to != "" {
+		http.Redirect(w, r, to, http.StatusFound)
+		return
+	}
+	fmt.Fprint(w, r.Host, " ", r.Header.Get("Authorization"))
+}
+
+func TestWhatIsOffTheListIsRefusedBeforeAnyQueryOrConnection(t *testing.T) {
+	internet := fakenet.New(t, http.HandlerFunc(echo), nil)
+	for _, address := range []string{
+		"https://other.example.com", "https://OTHER.example.com.", "https://kit.example.com.evil.test", "https://x.kit.example.com", "https://kit.example.com..",
+		"https://[kit.example.com]", "https://[kit.example.com]:443", "https://kit.example.com:8443", "https://kit.example.com:0443", "http://kit.example.com",
+		"https://kit.example.com@other.example.com", "https://ann@kit.example.com", "https://\u212ait.example.com", "https://kit%2eexample.com",
+		"https://" + fakenet.Public, "https://[::1]", "file:///etc/passwd", "kit.example.com", "",
+	} {
+		_, err := wall.New(internet.Network).Do(t.Context(), allow("kit.example.com"), get(address))
+		require.Equal(t, wall.OffList, cause(err), address)
+	}
+	require.Empty(t, internet.Trace())
+}
+
+func TestAListedHostIsResolvedOnceAndTheCheckedAddressIsDialled(t *testing.T) {
+	for _, address := range []string{"https://api.example.com/a", "https://API.Example.com./a", "https://api.example.com.:443"} {
+		internet := fakenet.New(t, http.HandlerFunc(echo), nil)
+		res, err := wall.New(internet.Network).Do(t.Context(), allow("api.example.com:443"), get(address))
+		require.NoError(t, err)
+		require.Equal(t, "api.example.com ", string(res.Body))
+		require.Equal(t, []string{"resolve api.example.com", "dial " + fakenet.Public + ":443"}, internet.Trace())
+	}
+}
+
+func TestAListedNameWithAnyAddressThatIsNotPublicIsNeverDialled(t *testing.T) {
+	for _, private := range []string{
+		"127.0.0.1", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.0.1", "169.254.1.1", "100.64.0.1", "198.18.0.1", "224.0.0.1", "255.255.255.255",
+		"::1", "::", "fe80::1", "fd00::1", "::ffff:127.0.0.1", "64:ff9b::7f00:1", "2002:7f00:1::", "2001:db8::1",
+	} {
+		internet := fakenet.New(t, http.HandlerFunc(echo), map[string][]string{"api.example.com": {fakenet.Public, private}})
+		_, err := wall.New(internet.Network).Do(t.Context(), allow("api.example.com"), get("https://api.example.com"))
+		require.Equal(t, wall.PrivateAddress, cause(err), private)
+		require.Equal(t, []string{"resolve api.example.com"}, internet.Trace())
+	}
+}
+
+func TestARedirectIsANewRequestThatCarriesNoKey(t *testing.T) {
+	internet := fakenet.New(t, http.HandlerFunc(echo), map[string][]string{"inside.example.com": {"10.0.0.1"}})
+	guard, permit := wall.New(internet.Network), allow("a.example.com", "b.example.com", "inside.example.com")
+	for to, want := range map[string]wall.Cause{"https://c.example.com": wall.OffList, "http://b.example.com": wall.OffList, "https://inside.example.com": wall.PrivateAddress} {
+		_, err := guard.Do(t.Context(), permit, get("https://a.example.com?to="+to))
+		require.Equal(t, want, cause(err), to)
+	}
+	require.NotContains(t, internet.Trace(), "resolve c.example.com")
+
+	for address, want := range map[string]string{"https://a.example.com": "a.example.com Bearer [key]", "https://a.example.com?to=https://b.example.com": "b.example.com "} {
+		keyed := get(address)
+		keyed.Header, keyed.Secret = http.Header{"Authorization": {"Bearer hunter2hunter2"}}, "hunter2hunter2"
+		res, err := guard.Do(t.Context(), permit, keyed)
+		require.NoError(t, err)
+		require.Equal(t, want, string(res.Body))
+	}
+}
+
+func TestALocalAddressIsReachedOnlyWhereTheOperatorNamesIt(t *testing.T) {
+	internet := fakenet.New(t, http.HandlerFunc(echo), map[string][]string{"gpu.example.com": {"192.168.1.9"}, "link.example.com": {"169.254.1.1"}})
+	guard, named := wall.New(internet.Network), wall.Request{URL: "https://gpu.example.com", Local: true}
+	_, err := guard.Do(t.Context(), allow(), named)
+	require.NoError(t, err)
+	_, err = guard.Do(t.Context(), allow("gpu.example.com"), get(named.URL))
+	require.Equal(t, wall.PrivateAddress, cause(err), "the open connection is not lent")
+	for _, named.URL = range []string{"http://public.example.com", "http://link.example.com"} {
+		_, err = guard.Do(t.Context(), allow(), named)
+		require.Equal(t, wall.OffList, cause(err))
+	}
+
+	named.URL = "https://gpu.example.com"
+	_, err = guard.Do(t.Context(), func(context.Context) ([]string, error) { return nil, &wall.RefusedError{Cause: wall.CutOff} }, named)
+	require.Equal(t, wall.CutOff, cause(err))
+}
+
+func TestSizeAndTimeAreBounded(t *testing.T) {
+	internet := fakenet.New(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/slow" {
+			<-r.Context().Done()
+			return
+		}
+		w.Header().Set("Content-Encoding", "gzip")
+		bomb := gzip.NewWriter(w)
+		defer bomb.Close()
+		fmt.Fprint(bomb, strings.Repeat("0", wall.MaxBody+1))
+	}), nil)
+	guard, permit := wall.New(internet.Network), allow("example.com")
+	_, err := guard.Do(t.Context(), permit, wall.Request{URL: "https://example.com", Body: make([]byte, wall.MaxBody+1)})
+	require.Equal(t, wall.TooLarge, cause(err))
+	require.Empty(t, internet.Trace())
+	_, err = guard.Do(t.Context(), permit, get("https://example.com"))
+	require.Equal(t, wall.TooLarge, cause(err))
+
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	_, err = guard.Do(ctx, permit, get("https://example.com/slow"))
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+}
+
+func TestAHostThatAsksForAPauseGetsItAndHoldsUpNoOther(t *testing.T) {
+	for _, header := range []http.Header{
+		{"Retry-After": {"3600"}}, {"Retry-After": {time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)}}, {"Retry-After-Ms": {"3600000"}},
+	} {
+		var hits atomic.Int32
+		internet := fakenet.New(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			hits.Add(1)
+			maps.Copy(w.Header(), header)
+			w.WriteHeader(http.StatusTooManyRequests)
+		}), nil)
+		guard, permit := wall.New(internet.Network), allow("a.example.com", "b.example.com")
+		for _, host := range []string{"a", "b"} {
+			res, err := guard.Do(t.Context(), permit, get("https://"+host+".example.com"))
+			require.NoError(t, err)
+			require.Equal(t, http.StatusTooManyRequests, res.Status)
+		}
+		_, err := guard.Do(t.Context(), permit, get("https://A.example.com."))
+		require.ErrorIs(t, err, wall.ErrResting)
+		require.EqualValues(t, 2, hits.Load())
+	}
+}

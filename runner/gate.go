@@ -1,0 +1,137 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	sdk "github.com/cosmos/cosmos-sdk/types"
+
+	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/internal/model"
+	"github.com/genesis-arena/gynt/internal/wall"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+)
+
+// Gate is a house's way out. Each call is reserved on its chain, made through the egress guard, and settled. It is safe for concurrent use.
+type Gate struct {
+	house House
+	guard *wall.Guard
+
+	mu sync.Mutex
+	// done is what the chain made of the gate's own transactions, until it is collected.
+	done outcome
+}
+
+// NewGate returns the gate of a house.
+func NewGate(house House, guard *wall.Guard) *Gate { return &Gate{house: house, guard: guard} }
+
+// permit reads an agent's standing from the chain afresh for each request.
+func (g *Gate) permit(agent chartertypes.AgentID) wall.Permit {
+	return func(ctx context.Context) ([]string, error) {
+		view, err := g.house.Client.Latest(ctx)
+		if err != nil {
+			return nil, err
+		}
+		self, selfErr := agenttypes.NewQueryClient(view).Agent(ctx, &agenttypes.QueryAgentRequest{Id: uint64(agent)})
+		sky, skyErr := obstacletypes.NewQueryClient(view).Weather(ctx, &obstacletypes.QueryWeatherRequest{})
+		if err := errors.Join(selfErr, skyErr); err != nil {
+			return nil, err
+		}
+		if self.Agent.Frozen() || self.Agent.Dead() || sky.Weather.Blackout() {
+			return nil, &wall.RefusedError{Cause: wall.CutOff, Detail: "the agent is frozen or dead, or its house is in a Blackout"}
+		}
+		return view.AllowList(ctx)
+	}
+}
+
+func (g *Gate) sender(agent chartertypes.AgentID) model.Sender {
+	return func(ctx context.Context, r wall.Request) (wall.Response, error) {
+		return g.guard.Do(ctx, g.permit(agent), r)
+	}
+}
+
+// send signs some of the runner's messages, each in a transaction of its own.
+func (g *Gate) send(ctx context.Context, msgs ...sdk.Msg) error {
+	view, err := g.house.Client.Latest(ctx)
+	if err != nil {
+		return err
+	}
+	roles, err := view.Roles(ctx)
+	if err != nil {
+		return err
+	}
+	var batch Batch
+	for _, msg := range msgs {
+		batch = append(batch, As(chartertypes.Runner, msg))
+	}
+	o, err := g.house.submit(ctx, roles, batch)
+	g.keep(o)
+	return err
+}
+
+func (g *Gate) keep(o outcome) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.done.events, g.done.rejected = append(g.done.events, o.events...), append(g.done.rejected, o.rejected...)
+}
+
+// note keeps something that the operator should hear of.
+func (g *Gate) note(err error) {
+	g.keep(outcome{rejected: []error{fmt.Errorf("%s: %w", g.house.Client.House(), err)}})
+}
+
+func (g *Gate) collect() outcome {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	o := g.done
+	g.done = outcome{}
+	return o
+}
+
+// reserve returns each call as the chain has it, after reserving, in order, those that it did not have. One that it would not take is zero.
+func (g *Gate) reserve(ctx context.Context, wanted ...*agenttypes.MsgReserve) ([]agenttypes.Call, error) {
+	calls, missing, err := g.lookUp(ctx, wanted)
+	if err != nil || len(missing) == 0 {
+		return calls, err
+	}
+	if err := g.send(ctx, missing...); err != nil {
+		return nil, err
+	}
+	calls, _, err = g.lookUp(ctx, wanted)
+	return calls, err
+}
+
+func (g *Gate) lookUp(ctx context.Context, wanted []*agenttypes.MsgReserve) (calls []agenttypes.Call, missing []sdk.Msg, err error) {
+	view, err := g.house.Client.Latest(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, msg := range wanted {
+		call, err := view.Call(ctx, msg.Agent, msg.CallID())
+		if err != nil {
+			return nil, nil, err
+		}
+		if calls = append(calls, call); call.ID == "" {
+			missing = append(missing, msg)
+		}
+	}
+	return calls, missing, nil
+}
+
+// outcomeOf says what an error of a call comes to.
+func outcomeOf(err error) brain.Outcome {
+	if refused, ok := errors.AsType[*wall.RefusedError](err); ok {
+		return brain.Outcome(refused.Cause)
+	} else if err != nil {
+		return brain.Failed
+	}
+	return brain.Answered
+}
+
+func settlement(call agenttypes.Call, outcome brain.Outcome) *agenttypes.MsgSettle {
+	return &agenttypes.MsgSettle{Agent: call.Agent, Call: call.ID, Result: agenttypes.ResultNamed(string(outcome))}
+}

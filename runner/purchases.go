@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/model"
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/internal/wall"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+)
+
+// maxResult is how much of an API's answer an agent gets, in bytes.
+const maxResult = 2000
+
+func isPurchase(call agenttypes.Call) bool { return call.Purpose == agenttypes.PurposePurchase }
+
+// purchases makes the calls that agents have decided on and reserved, and returns their settlements.
+func (s Staff) purchases(ctx context.Context, state State) (Batch, error) {
+	open := slices.DeleteFunc(slices.Clone(state.OpenCalls), func(call agenttypes.Call) bool { return !isPurchase(call) })
+	batches := make([]Batch, len(open))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, call := range open {
+		group.Go(func() (err error) {
+			batches[i], err = s.purchase(ctx, state, call)
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(batches...), err
+}
+
+func (s Staff) purchase(ctx context.Context, state State, call agenttypes.Call) (Batch, error) {
+	api, _ := state.Terms.Prices.API(call.Name)
+	request := wall.Request{Method: http.MethodGet, URL: fill(api.URL, call.Input), Follow: true, Secret: s.APIKeys[api.Name]}
+	if request.Secret != "" {
+		request.Header = http.Header{"Authorization": {"Bearer " + request.Secret}}
+	}
+	begun, err := s.Diary.Begin(ctx, brain.Transcript{
+		House: state.House, Agent: uint64(call.Agent), Turn: call.Turn, Kind: brain.KindPurchase, Model: call.Name, Prompt: request.URL,
+	})
+	if err != nil {
+		return nil, err
+	}
+	t, err := s.complete(ctx, state.Gate, begun[0], func() (brain.Transcript, error) {
+		res, err := state.Gate.sender(call.Agent)(ctx, request)
+		if err == nil && !res.OK() {
+			err = &model.StatusError{Status: res.Status}
+		}
+		if err != nil {
+			return begun[0], &UnansweredError{err}
+		}
+		return begun[0].WithAnswer(plain.Clip(string(res.Body), maxResult)), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	_, batch, err := s.settle(call, t)
+	return batch, err
+}
+
+// fill puts an input into a URL as one value, which cannot climb the path or add a parameter.
+func fill(template, input string) string {
+	value := strings.ReplaceAll(url.QueryEscape(input), "+", "%20")
+	if strings.Trim(value, ".") == "" {
+		value = ""
+	}
+	return strings.ReplaceAll(template, commitment.InputMark, value)
+}

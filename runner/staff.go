@@ -1,0 +1,111 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/diary"
+	"github.com/genesis-arena/gynt/internal/model"
+	"github.com/genesis-arena/gynt/internal/wall"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// Staff is who works for the houses' agents.
+type Staff struct {
+	// BuiltIn decides in every house that has no Mind and is not Outside.
+	BuiltIn brain.BuiltIn
+	Minds   map[commitment.House]Mind
+	// Outside is the houses whose turns are left to whoever holds their agents' keys.
+	Outside map[commitment.House]bool
+	// Patience is how long a model or an outside program has for a turn.
+	Patience time.Duration
+
+	Workshop Workshop
+	Guard    *wall.Guard
+	Diary    *diary.Diary
+	// APIKeys is by the API's name in the price table.
+	APIKeys map[commitment.Word]string
+}
+
+func (s Staff) gates(houses []House) (gates []*Gate) {
+	for _, house := range houses {
+		gates = append(gates, NewGate(house, s.Guard))
+	}
+	return gates
+}
+
+// Mind is a brain that is not built in. All that it is told and answers is recorded. It is safe for concurrent use.
+type Mind interface {
+	// Draft returns who would be asked, and what. The agent may have wished for a tier.
+	Draft(o brain.Observation, wish commitment.Word) brain.Transcript
+	// Bounds returns the reservation that a draft needs, or nil if it is free.
+	Bounds(draft brain.Transcript) *agenttypes.MsgReserve
+	// Answer completes a draft. An *UnansweredError is recorded as the outcome; any other error leaves the turn open.
+	Answer(ctx context.Context, draft brain.Transcript, line Line) (brain.Transcript, error)
+}
+
+// Line is one agent's way out, for one turn.
+type Line struct {
+	Send   model.Sender
+	Socket http.Handler
+}
+
+// UnansweredError is a call that brought no answer, through no fault of the agent's.
+type UnansweredError struct{ Cause error }
+
+func (e *UnansweredError) Error() string { return model.Explain(e.Cause) }
+
+func (e *UnansweredError) Unwrap() error { return e.Cause }
+
+// public says why, with nothing of the operator's addresses or of the provider's own words.
+func (e *UnansweredError) public() string {
+	if status, ok := errors.AsType[*model.StatusError](e); ok {
+		return status.Error()
+	}
+	if refused, ok := errors.AsType[*wall.RefusedError](e); ok {
+		return refused.Error()
+	}
+	for _, known := range []error{diary.ErrBudget, wall.ErrResting} {
+		if errors.Is(e, known) {
+			return known.Error()
+		}
+	}
+	if errors.Is(e, context.DeadlineExceeded) {
+		return "no answer came in time"
+	}
+	return "the provider could not be reached, or its answer could not be read"
+}
+
+// complete gives a draft its outcome: the one that is recorded, or that of the same question in another run, or else a new one.
+func (s Staff) complete(ctx context.Context, gate *Gate, t brain.Transcript, ask func() (brain.Transcript, error)) (brain.Transcript, error) {
+	if t.Outcome != "" {
+		return t, nil
+	}
+	done, err := s.Diary.Known(ctx, t)
+	if err == nil && done.Outcome == "" {
+		done, err = ask()
+	}
+	if unanswered, ok := errors.AsType[*UnansweredError](err); ok && ctx.Err() == nil {
+		gate.note(unanswered)
+		done, err = t.WithFailure(outcomeOf(unanswered), unanswered.public()), nil
+	}
+	if err != nil {
+		return t, err
+	}
+	return done, s.Diary.Finish(ctx, done)
+}
+
+// settle publishes a transcript, and returns its hash with the settlement of its call, if that still needs one.
+func (s Staff) settle(call agenttypes.Call, t brain.Transcript) (hash string, batch Batch, err error) {
+	if hash, err = s.Workshop.Publish(t.Canonical()); err != nil || call.ID == "" || call.Result != agenttypes.ResultUnspecified {
+		return hash, nil, err
+	}
+	msg := settlement(call, t.Outcome)
+	msg.InputTokens, msg.OutputTokens, msg.Transcript = t.InputTokens, t.OutputTokens, hash
+	return hash, Batch{As(chartertypes.Runner, msg)}, nil
+}
