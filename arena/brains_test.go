@@ -25,6 +25,7 @@ import (
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/diary"
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/internal/wall"
 	"github.com/genesis-arena/gynt/testutil"
@@ -104,14 +105,78 @@ func TestAProviderThatIsOutOfQuotaChargesNobodyAndKillsNobody(t *testing.T) {
 	t.Parallel()
 	provider := fakemodel.New(t, func(fakemodel.Request) answer { return answer{Status: http.StatusTooManyRequests, RetryAfter: "3600"} })
 	g := modelGame(t, 1, provider)
-	require.True(t, g.play().Final)
+	require.ErrorContains(t, g.playUntil(theEnd), "has asked for a pause, or keeps failing; no turn is lost")
 	require.LessOrEqual(t, len(provider.Requests()), 4, "nothing is sent after the first round")
-	require.Len(t, flat(list(g, client.View.Calls)), 4*6)
-	for _, wallet := range flat(list(g, client.View.Wallets)) {
-		require.Zero(t, wallet.Spent)
-		require.Positive(t, wallet.Balance)
+	for _, call := range flat(list(g, client.View.Calls)) {
+		require.Zero(t, call.Cost)
 	}
+
+	// A pause that is longer than an answer may take is waited out.
+	var asked atomic.Int32
+	g.brains.Patience, g.brains.URLs["openai"] = 2*time.Second, fakemodel.New(t, func(fakemodel.Request) answer {
+		if asked.Add(1) == 5 {
+			return answer{Status: http.StatusTooManyRequests, RetryAfter: "3"}
+		}
+		return waits
+	}).URL
+	require.True(t, g.play().Final)
+	require.Equal(t, 4*6, g.summary().Answered)
 	require.Empty(t, flat(list(g, client.View.Refusals)))
+}
+
+func (g *game) summary() diary.Summary {
+	staff, err := g.folder.Hire(g.t.Context(), g.brains)
+	require.NoError(g.t, err)
+	defer staff.Close()
+	summary, err := staff.Diary.Summary(g.t.Context())
+	require.NoError(g.t, err)
+	return summary
+}
+
+func TestTheBudgetBearsWhatAProviderReportsOrElseTheWorstCase(t *testing.T) {
+	t.Parallel()
+	for usage, want := range map[[2]uint32]string{{1, 20_000}: "$0.48", {}: "$0.098304", {1, 1}: "$0.000024"} {
+		g := modelGame(t, 1, fakemodel.New(t, func(fakemodel.Request) answer { return answer{Text: waits.Text, Usage: &usage} }))
+		// The last budget covers the worst case of only one request at a time.
+		if g.brains.Price = (&commitment.Model{Output: money.Dollar}); usage[1] == 1 {
+			g.brains.Budget = 5000
+		}
+		g.play()
+		require.Equal(t, want+" 24", fmt.Sprint(g.summary().Spent, " ", g.summary().Answered))
+	}
+}
+
+func TestOnePromptThatIsTurnedDownDoesNotStallASeason(t *testing.T) {
+	t.Parallel()
+	g := modelGame(t, 1, fakemodel.New(t, func(r fakemodel.Request) answer {
+		if of(r, "hive", 1) {
+			return answer{Status: http.StatusBadRequest}
+		}
+		return waits
+	}))
+	require.NoError(t, g.playUntil(3))
+	require.True(t, g.play().Final)
+	require.Equal(t, 1, g.summary().Unanswered)
+}
+
+func TestAProgramThatTakesOverSettlesTheCallsThatAModelBegan(t *testing.T) {
+	t.Parallel()
+	g := modelGame(t, 1, fakemodel.New(t, func(r fakemodel.Request) answer {
+		if of(r, "hive", 0) {
+			return answer{Status: http.StatusTooManyRequests, RetryAfter: "3600"}
+		}
+		return waits
+	}))
+	require.ErrorContains(t, g.playUntil(theEnd), "no turn is lost")
+	for _, house := range commitment.Houses() {
+		g.brains.Houses[house] = arena.ProgramPrefix + "../examples/brain"
+	}
+	require.NoError(t, g.playUntil(1))
+	calls := flat(list(g, client.View.Calls))
+	require.Len(t, calls, 4)
+	for _, call := range calls {
+		require.NotEmpty(t, call.Transcript)
+	}
 }
 
 func TestATimeoutCostsOnlyItsOwnAgentItsTurn(t *testing.T) {

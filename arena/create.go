@@ -102,6 +102,11 @@ func (f *Folder) fill(secret []byte) error {
 			return fmt.Errorf("making the home of %s: %w", house, err)
 		}
 	}
+	if f.Terms.Clock.Mode == commitment.WallClock {
+		if err := writeOnce(f.ConfigFile(), configTemplate, atomicfile.Secret); err != nil {
+			return err
+		}
+	}
 	document, err := f.Terms.YAML()
 	if err != nil {
 		return err

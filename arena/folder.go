@@ -26,6 +26,9 @@ const (
 	documentsDir   = "documents"
 	brainsFile     = "brains.json"
 	diaryFile      = "brains.db"
+	configFile     = "operator.yaml"
+	railFile       = "rail.db"
+	railSecretFile = "rail.secret"
 )
 
 const folderFormat = 1

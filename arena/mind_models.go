@@ -7,6 +7,7 @@ import (
 
 	"github.com/genesis-arena/gynt/internal/brain"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/diary"
 	"github.com/genesis-arena/gynt/internal/model"
 	"github.com/genesis-arena/gynt/runner"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
@@ -20,17 +21,18 @@ type models struct {
 	prices  map[string]commitment.Model
 }
 
-func newModels(terms *commitment.Commitment, b Brains, budget model.Budget) (*models, error) {
-	endpoints, err := b.endpoints(terms)
+func newModels(ctx context.Context, terms *commitment.Commitment, b Brains, notes *diary.Diary) (*models, error) {
+	endpoints, endpointsErr := b.endpoints(terms)
+	soFar, err := notes.Summary(ctx)
 	m := &models{terms, map[string]*model.Client{}, map[string]commitment.Model{}}
 	for api, endpoint := range endpoints {
-		m.clients[api] = &model.Client{Endpoint: endpoint, Budget: budget}
+		m.clients[api] = &model.Client{Endpoint: endpoint, Budget: notes, Proven: soFar.Answered > 0}
 	}
 	for _, tier := range terms.Prices.Models {
 		dearest := commitment.Model{Input: max(tier.Input, m.prices[tier.ID].Input), Output: max(tier.Output, m.prices[tier.ID].Output)}
 		m.prices[tier.ID] = *cmp.Or(b.Price, &dearest)
 	}
-	return m, err
+	return m, errors.Join(endpointsErr, err)
 }
 
 func (m *models) Draft(o brain.Observation, wish commitment.Word) brain.Transcript {

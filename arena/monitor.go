@@ -3,11 +3,11 @@ package arena
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"maps"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +20,7 @@ import (
 	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/app/metrics"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/httpx"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
@@ -121,7 +122,7 @@ func (s *Server) watch(ctx context.Context, l link) (time.Duration, error) {
 type Health struct {
 	OK    bool            `json:"ok"`
 	Label commitment.Word `json:"label"`
-	// Problems is by task: draw, runner, runner/HOUSE, brains/HOUSE, judge/HOUSE or chain/HOUSE.
+	// Problems is by task: draw, rail, runner, runner/HOUSE, brains/HOUSE, judge/HOUSE or chain/HOUSE.
 	Problems map[string]string `json:"problems"`
 }
 
@@ -139,7 +140,7 @@ func (s *Server) Health() Health {
 	return health
 }
 
-// Handler serves /healthz and /metrics.
+// Handler serves the shop, /healthz and /metrics.
 func (s *Server) Handler() http.Handler {
 	standings := metrics.Standings(func() []seasontypes.Standing {
 		s.board.mu.Lock()
@@ -152,14 +153,20 @@ func (s *Server) Handler() http.Handler {
 	registry.MustRegister(standings, problems, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	mux := http.NewServeMux()
+	s.Shop.mount(mux, s.Log)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		health := s.Health()
-		w.Header().Set("Content-Type", "application/json")
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
+		health, status := s.Health(), http.StatusOK
 		if !health.OK {
-			w.WriteHeader(http.StatusServiceUnavailable)
+			status = http.StatusServiceUnavailable
 		}
-		_ = json.NewEncoder(w).Encode(health) // Whoever asked has gone.
+		// A problem may name the operator's own machines, so the public learns only which task has one.
+		if peer, _ := netip.ParseAddrPort(r.RemoteAddr); !peer.Addr().IsLoopback() || r.Header.Get("X-Forwarded-For") != "" {
+			for name := range health.Problems {
+				health.Problems[name] = "see the log"
+			}
+		}
+		httpx.JSON(w, status, health)
 	})
 	return mux
 }

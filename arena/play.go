@@ -21,8 +21,8 @@ func (f *Folder) Exhibition(clients []*client.Client, staff *Staff) (*runner.Run
 }
 
 // Wall returns a runner that attends the folder's season on the wall clock.
-func (f *Folder) Wall(clients []*client.Client, staff *Staff) (*runner.Wall, error) {
-	return runner.NewWall(f.houses(clients), staff.Staff)
+func (f *Folder) Wall(clients []*client.Client, staff *Staff, shop *Shop) (*runner.Wall, error) {
+	return runner.NewWall(f.houses(clients), staff.Staff, shop.Open)
 }
 
 func (f *Folder) houses(clients []*client.Client) []runner.House {

@@ -17,19 +17,21 @@ import (
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 )
 
-// retryPause is how long a failed step waits before it is tried again.
-const retryPause = time.Second
+const (
+	// retryPause is how long a failed step waits before it is tried again.
+	retryPause = time.Second
+	tendPause  = 250 * time.Millisecond
+)
 
 // Server runs a season at its own pace, through whatever outages, until it is told to stop.
 type Server struct {
-	Folder *Folder
+	Setup
 	// Chains is from Folder.Start.
 	Chains *Chains
 	Staff  *Staff
+	Shop   *Shop
 	Log    *slog.Logger
-	// Relays is where the draw's beacon is fetched from, and SecretFile where its secret is.
-	Relays     []string
-	SecretFile string
+
 	// Pace is how long a tick of a stepped clock lasts.
 	Pace time.Duration
 	// Describe puts an event in words, or returns nothing for one that is not worth a line.
@@ -53,7 +55,7 @@ func (s *Server) Run(ctx context.Context) error {
 			s.repeat(ctx, task{name: "runner"}, func() (time.Duration, error) { return s.step(ctx, player) })
 		})
 	} else {
-		wall, err := s.Folder.Wall(s.Chains.Clients, s.Staff)
+		wall, err := s.Folder.Wall(s.Chains.Clients, s.Staff, s.Shop)
 		if err != nil {
 			return err
 		}
@@ -78,6 +80,9 @@ func (s *Server) Run(ctx context.Context) error {
 			s.repeat(ctx, task{"chain", l.house}, func() (time.Duration, error) { return s.watch(ctx, l) })
 		})
 	}
+	jobs.Go(func() {
+		s.repeat(ctx, task{name: "rail"}, func() (time.Duration, error) { return tendPause, errors.Join(s.Shop.Open(ctx), s.Shop.Tend(ctx)) })
+	})
 	jobs.Wait()
 	return nil
 }

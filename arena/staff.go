@@ -56,7 +56,7 @@ func (s *Staff) seat(ctx context.Context, terms *commitment.Commitment, b Brains
 			continue
 		case minds[name] != nil:
 		case name == Models:
-			minds[name], err = newModels(terms, b, s.Diary)
+			minds[name], err = newModels(ctx, terms, b, s.Diary)
 		default:
 			minds[name], err = s.buildProgram(ctx, strings.TrimPrefix(name, ProgramPrefix))
 		}

@@ -76,6 +76,15 @@ func (w *Workshop) keep(record *judge.Record, judged *contract.Contract) error {
 	return errors.Join(recordErr, contractErr)
 }
 
+// Cases implements rail.Workshop.
+func (w *Workshop) Cases(build agenttypes.Build) ([]contract.Case, error) {
+	c, err := read(w.documents, build.HeldTo(), contract.FromCanonical)
+	if err != nil {
+		return nil, err
+	}
+	return c.Cases, nil
+}
+
 // Failures implements runner.Workshop. Every case is the house's own, so none of this is a customer's text.
 func (w *Workshop) Failures(build agenttypes.Build) (failed []string) {
 	const most, longest = 3, 400

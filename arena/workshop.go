@@ -22,7 +22,7 @@ import (
 )
 
 // Workshop keeps what a season's agents build, has it judged, and runs it for their
-// customers. It implements runner.Workshop and exhibition.Workshop, and is safe for concurrent use.
+// customers. It implements runner.Workshop and rail.Workshop, and is safe for concurrent use.
 type Workshop struct {
 	// Problem is why there is no sandbox, and what to install. The season then goes on without the agents' own services.
 	Problem error
@@ -104,7 +104,7 @@ func (w *Workshop) judgeOf(key client.Key) *judge.Judge {
 	return w.judges[key.Address()]
 }
 
-// Call implements exhibition.Workshop. Each call has a new sandbox, with a way out only if the service declared hosts.
+// Call implements desk.Workshop. Each call has a new sandbox, with a way out only if the service declared hosts.
 func (w *Workshop) Call(ctx context.Context, submission string, input []byte, socket func(hosts []commitment.Word) http.Handler) ([]byte, error) {
 	program, err := w.program(ctx, submission)
 	if err != nil {

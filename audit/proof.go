@@ -7,10 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"cosmossdk.io/store/rootmulti"
-	"github.com/cometbft/cometbft/crypto/merkle"
-	cmtcrypto "github.com/cometbft/cometbft/proto/tendermint/crypto"
-
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/x/score"
@@ -21,7 +17,7 @@ const (
 	proofFormat = "gynt-proof/1"
 	// A running chain signs its latest state within a block or two.
 	signingWait = 5 * time.Second
-	signingPoll = 100 * time.Millisecond
+	signingPoll = 25 * time.Millisecond
 )
 
 // Proof shows that a receipt was in a house's state when a header was signed. Checking it takes no replay.
@@ -82,26 +78,23 @@ func prove(ctx context.Context, house *client.Reader, history client.History, id
 }
 
 // Verify returns the receipt that a proof shows, if the validators that an anchor names signed it.
-func (p *Proof) Verify(anchor *Anchor) (receipt scoretypes.Receipt, err error) {
-	// ICS-23 panics on some malformed proofs.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("its path is malformed: %v", cause)
-		}
-	}()
+func (p *Proof) Verify(anchor *Anchor) (scoretypes.Receipt, error) {
+	receipt, _, err := p.verify(anchor)
+	return receipt, err
+}
+
+func (p *Proof) verify(anchor *Anchor) (receipt scoretypes.Receipt, appHash []byte, err error) {
 	house := anchor.house(p.House)
 	signed, err := p.Header.open(house.ChainID, house.Validators)
 	if err != nil {
-		return receipt, err
+		return receipt, nil, err
 	}
 	if tip := house.Tip; tip != nil && tip.Height == signed.Height && !strings.EqualFold(tip.Hash, p.Header.Hash) {
-		return receipt, fmt.Errorf("the validators of %s signed two blocks at height %d: the proof's and the anchor's", p.House, tip.Height)
+		return receipt, nil, fmt.Errorf("the validators of %s signed two blocks at height %d: the proof's and the anchor's", p.House, tip.Height)
 	}
-	var path cmtcrypto.ProofOps
-	key := merkle.KeyPath{}.AppendKey([]byte(scoretypes.ModuleName), merkle.KeyEncodingURL).AppendKey(score.ReceiptKey(p.Receipt), merkle.KeyEncodingHex)
-	if path.Unmarshal(p.Path) != nil || rootmulti.DefaultProofRuntime().VerifyValue(&path, signed.AppHash, key.String(), p.Value) != nil {
-		return receipt, fmt.Errorf("the state that block %d signs does not hold this as receipt %d", signed.Height, p.Receipt)
+	if !(Stored{p.Value, p.Path}).holds(signed.AppHash, scoretypes.ModuleName, score.ReceiptKey(p.Receipt)) {
+		return receipt, nil, fmt.Errorf("the state that block %d signs does not hold this as receipt %d", signed.Height, p.Receipt)
 	}
 	err = receipt.Unmarshal(p.Value)
-	return receipt, err
+	return receipt, signed.AppHash, err
 }

@@ -2,26 +2,45 @@ package audit
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	cmttypes "github.com/cometbft/cometbft/types"
 
+	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/judge/files"
+	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 )
 
 // maxTrusted is the size limit of an anchor or a proof.
 const maxTrusted = 1 << 20
 
-// Trusted is a file that somebody kept, and that a season is held to. It is an anchor or a proof.
+// Trusted is a file that somebody kept, and that a season is held to. It is an anchor, or a proof, which may be that of a signed receipt.
 type Trusted struct {
-	Name   string
-	Anchor *Anchor
-	Proof  *Proof
+	Name    string
+	Anchor  *Anchor
+	Proof   *Proof
+	Receipt *Receipt
+	// Result is what the customer got, if the file is a whole order.
+	Result *string
 }
 
-// ReadTrusted reads an anchor or a proof, however it was saved.
+// Verify returns the receipt that a proof or a signed receipt shows, if it holds against an anchor.
+func (t Trusted) Verify(anchor *Anchor) (scoretypes.Receipt, error) {
+	if t.Receipt == nil {
+		return t.Proof.Verify(anchor)
+	}
+	if t.Result != nil && files.Hash([]byte(*t.Result)) != t.Receipt.Result {
+		return scoretypes.Receipt{}, errors.New("its result is not the one that the receipt names")
+	}
+	return t.Receipt.Verify(anchor)
+}
+
+// ReadTrusted reads an anchor, a proof, a signed receipt, or the shop's answer that holds one, however it was saved.
 func ReadTrusted(path string) (Trusted, error) {
 	t := Trusted{Name: path}
 	if err := t.read(); err != nil {
@@ -35,9 +54,21 @@ func (t *Trusted) read() error {
 	if err != nil {
 		return err
 	}
-	var file struct{ Format string }
-	if err := json.Unmarshal([]byte(text), &file); err != nil {
+	var file struct {
+		Format  string
+		Receipt any
+		Result  *string
+	}
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") {
+		file.Receipt = strings.Trim(text, `"`)
+	} else if err := json.Unmarshal([]byte(text), &file); err != nil {
 		return fmt.Errorf("it is not the JSON of an anchor or a proof: %w", err)
+	}
+	if signed, isText := file.Receipt.(string); isText {
+		if t.Receipt, err = readReceipt(signed); err == nil {
+			t.Proof, t.Result = &t.Receipt.Proof, file.Result
+		}
+		return err
 	}
 	// A field that is not read could show people something else than is checked.
 	strict := json.NewDecoder(strings.NewReader(text))
@@ -83,12 +114,22 @@ func (c *chain) trust(trusted []Trusted) {
 		if header == nil {
 			continue
 		}
-		if _, err := header.open(c.genesis.ChainID, c.Charter.Validators); err != nil {
+		_, err := header.open(c.genesis.ChainID, c.Charter.Validators)
+		if err == nil && t.Proof != nil {
+			_, err = t.Verify(c.ownAnchor())
+		}
+		if err != nil {
 			c.findf(header.Height, CheckAnchor, "%s: %v", t.Name, err)
 		} else {
 			c.pins = append(c.pins, pin{header, t.Name})
 		}
 	}
+}
+
+// ownAnchor is as much of an anchor as a proof of this house needs.
+func (c *chain) ownAnchor() *Anchor {
+	own := AnchorHouse{ChainID: c.genesis.ChainID, Validators: c.Charter.Validators}
+	return &Anchor{Label: c.Terms.Label, Commitment: c.Terms.Hash(), Houses: slices.Repeat([]AnchorHouse{own}, len(commitment.Houses()))}
 }
 
 func (c *chain) anchoredBy(anchor *Anchor) bool {

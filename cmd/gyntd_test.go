@@ -120,7 +120,7 @@ func TestGyntdOpensAHomeThatArenaLeft(t *testing.T) {
 		rule, _ := proto.GetExtension(rpc.Options(), annotations.E_Http).(*annotations.HttpRule)
 		route, words := rule.GetGet(), regexp.MustCompile(`(.)([A-Z])`).ReplaceAllString(string(rpc.Name()), "$1-$2")
 		words = string(rpc.ParentFile().Package().Parent().Name()) + " " + strings.ToLower(words)
-		if parameter := regexp.MustCompile(`\{\w+}`).FindString(route); parameter != "" {
+		for _, parameter := range regexp.MustCompile(`\{\w+}`).FindAllString(route, -1) {
 			value := cmp.Or(map[string]string{"{payment_id}": receipts[0].Payment}[parameter], "1")
 			route, words = strings.Replace(route, parameter, value, 1), words+" "+value
 		}
@@ -128,11 +128,16 @@ func TestGyntdOpensAHomeThatArenaLeft(t *testing.T) {
 			route, words = route+"?pagination.limit=5", words+" --limit 5"
 		}
 		status, body := get(t, "http://"+d.rest+route)
-		require.Equal(t, http.StatusOK, status, route)
-		require.JSONEq(t, d.query(words), body, route)
+		if rpc.Name() == "Call" { // The built-in brain makes none.
+			require.Equal(t, http.StatusNotFound, status)
+			require.Contains(t, body, "has no call")
+		} else {
+			require.Equal(t, http.StatusOK, status, route)
+			require.JSONEq(t, d.query(words), body, route)
+		}
 
 		if err := conn.Invoke(t.Context(), fmt.Sprintf("/%s/%s", rpc.Parent().FullName(), rpc.Name()), new(emptypb.Empty), new(emptypb.Empty)); err != nil {
-			require.ErrorContains(t, err, "code = NotFound desc = there is no", "an empty request names no record")
+			require.ErrorContains(t, err, "code = NotFound", "an empty request names no record")
 		}
 	}
 

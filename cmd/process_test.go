@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/genesis-arena/gynt/testutil/fakemodel"
+	"github.com/genesis-arena/gynt/testutil/fakepay"
 )
 
 const (
@@ -42,7 +43,8 @@ func run(t *testing.T, words ...string) string {
 func command(t *testing.T, words ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
-	cmd.Env = append(os.Environ(), "HOME="+t.TempDir(), "OPENAI_API_KEY="+fakemodel.Key, "ANTHROPIC_API_KEY="+fakemodel.Key)
+	cmd.Env = append(os.Environ(), "HOME="+t.TempDir(), "OPENAI_API_KEY="+fakemodel.Key, "ANTHROPIC_API_KEY="+fakemodel.Key,
+		"STRIPE_SECRET_KEY="+fakepay.StripeKey, "STRIPE_WEBHOOK_SECRET="+fakepay.WebhookSecret)
 	return cmd
 }
 

@@ -136,7 +136,7 @@ func TestServeWarnsBeforeTheRoundAndKeepsTheSecret(t *testing.T) {
 
 	s := serve(t, dir, "--drand", down)
 	s.waitFor(`"level":"WARN","msg":"needs attention","label":"live","task":"draw","error":"the season is void unless`)
-	require.Contains(t, s.waitForProblems("draw")["draw"], down+": it answered 502")
+	require.Contains(t, s.waitForProblems("draw", "rail")["draw"], down+": it answered 502")
 	_, err := try(t, "arena", "season", "reveal", "--dir", dir, "--drand", down)
 	require.ErrorContains(t, err, "drand publishes round")
 	_, err = try(t, "arena", "serve", "--dir", dir, "--drand", down, "--listen", freeAddress(t))

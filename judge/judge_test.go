@@ -38,6 +38,8 @@ runtime_error secret: $`, told(record))
 
 func TestARecordIsSignedAndNamesWhatWasJudged(t *testing.T) {
 	s, c := serviceOf(t, "starlark", doublers()["starlark"]...), contractOf(t, doubling)
+	require.False(t, run(t, newJudge(t, sandbox.Options{}), s, c).ForSale, "two cases are too few")
+	c = contractOf(t, strings.Replace(doubling, "]", `, {name: none, input: "0", output: "0"}]`, 1))
 	s.Author.Agent, s.Author.Tokens = "my-agent", 900
 	record := run(t, newJudge(t, sandbox.Options{}), s, c)
 

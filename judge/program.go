@@ -131,7 +131,6 @@ func (p *Program) compile(ctx context.Context) error {
 		return err
 	}
 	built, err := files.ReadTar(output)
-
 	if err != nil {
 		return &FailedError{BuildError, "what it built cannot be used: " + err.Error()}
 	}

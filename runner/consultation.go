@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/genesis-arena/gynt/internal/brain"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/wall"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
@@ -81,22 +83,27 @@ func (c consultation) draft(ctx context.Context, house brain.Observation, seat s
 	return t, nil
 }
 
-// reserve returns each draft's call. A Mind that is free has none.
+// reserve returns each draft's call. A Mind that is free has none, but may have taken over a turn that a model began.
 func (c consultation) reserve(ctx context.Context, drafts []brain.Transcript) ([]agenttypes.Call, error) {
-	calls, wanted := make([]agenttypes.Call, len(drafts)), []*agenttypes.MsgReserve{}
+	var wanted, begun []*agenttypes.MsgReserve
 	for _, t := range drafts {
-		if msg := c.mind.Bounds(t); msg != nil {
-			msg.Agent, msg.Purpose, msg.Turn = chartertypes.AgentID(t.Agent), agenttypes.PurposeModel, t.Turn
+		msg := c.mind.Bounds(t)
+		if msg != nil {
 			wanted = append(wanted, msg)
+		} else if msg = new(agenttypes.MsgReserve); t.Tier != "" {
+			begun = append(begun, msg)
 		}
+		msg.Agent, msg.Purpose, msg.Turn = chartertypes.AgentID(t.Agent), agenttypes.PurposeModel, t.Turn
 	}
-	reserved, err := c.state.Gate.reserve(ctx, wanted...)
-	for _, call := range reserved {
+	reserved, reserveErr := c.state.Gate.reserve(ctx, wanted...)
+	inherited, _, err := c.state.Gate.lookUp(ctx, begun)
+	calls := make([]agenttypes.Call, len(drafts))
+	for _, call := range append(reserved, inherited...) {
 		if i := slices.IndexFunc(drafts, func(t brain.Transcript) bool { return t.Agent == uint64(call.Agent) }); i >= 0 {
 			calls[i] = call
 		}
 	}
-	return calls, err
+	return calls, errors.Join(reserveErr, err)
 }
 
 // ask returns an agent's settlement and its decision, as far as there are any. A call that fails is not made again in that turn.
@@ -104,12 +111,7 @@ func (c consultation) ask(ctx context.Context, seat seat, t brain.Transcript, ca
 	if t.Outcome == "" && t.Tier != "" && call.Status != agenttypes.CallStatusOpen {
 		return nil, nil
 	}
-	gate := c.state.Gate
-	t, err := c.complete(ctx, gate, t, func() (brain.Transcript, error) {
-		ctx, cancel := c.inTime(ctx)
-		defer cancel()
-		return c.mind.Answer(ctx, t, Line{gate.sender(seat.Agent.ID), gate.brainSocket(seat.Agent.ID, t.Turn)})
-	})
+	t, err := c.complete(ctx, c.state.Gate, t, func() (brain.Transcript, error) { return c.answer(ctx, seat.Agent.ID, t) })
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +122,28 @@ func (c consultation) ask(ctx context.Context, seat seat, t brain.Transcript, ca
 	}
 	tx, err := c.decide(c.state, seat, answer, agenttypes.Decision{Model: t.Model, Prompt: t.PromptHash(), Transcript: hash})
 	return append(batch, tx), err
+}
+
+// answer asks the Mind. A stepped clock would race through a provider's pause and lose every turn in it, so it waits, or stops with the turn open.
+func (c consultation) answer(ctx context.Context, agent chartertypes.AgentID, draft brain.Transcript) (brain.Transcript, error) {
+	const pauses, longest = 3, 5 * time.Minute
+	for paused := 0; ; paused++ {
+		inTime, cancel := c.inTime(ctx)
+		t, err := c.mind.Answer(inTime, draft, Line{c.state.Gate.sender(agent), c.state.Gate.brainSocket(agent, draft.Turn)})
+		cancel()
+		rest, resting := errors.AsType[*wall.RestingError](err)
+		if !resting || c.state.Terms.Clock.Mode == commitment.WallClock {
+			return t, err
+		}
+		if paused == pauses || time.Until(rest.Until) > longest {
+			return t, fmt.Errorf("the model cannot be asked before %s, because %w; no turn is lost", rest.Until.UTC().Format(time.RFC3339), rest)
+		}
+		select {
+		case <-ctx.Done():
+			return t, context.Cause(ctx)
+		case <-time.After(time.Until(rest.Until)):
+		}
+	}
 }
 
 // inTime gives an answer the staff's patience, and on the wall clock no longer than its turn, after which it would be paid for in vain.

@@ -56,11 +56,7 @@ func (g *Gate) sender(agent chartertypes.AgentID) model.Sender {
 
 // send signs some of the runner's messages, each in a transaction of its own.
 func (g *Gate) send(ctx context.Context, msgs ...sdk.Msg) error {
-	view, err := g.house.Client.Latest(ctx)
-	if err != nil {
-		return err
-	}
-	roles, err := view.Roles(ctx)
+	roles, err := g.house.roles(ctx)
 	if err != nil {
 		return err
 	}
@@ -83,6 +79,9 @@ func (g *Gate) keep(o outcome) {
 func (g *Gate) note(err error) {
 	g.keep(outcome{rejected: []error{fmt.Errorf("%s: %w", g.house.Client.House(), err)}})
 }
+
+// Troubles returns what has gone wrong at the gate since it was last asked.
+func (g *Gate) Troubles() error { return errors.Join(g.collect().rejected...) }
 
 func (g *Gate) collect() outcome {
 	g.mu.Lock()

@@ -74,7 +74,8 @@ func read(ctx context.Context, house *client.Reader) (s State, err error) {
 	return s, err
 }
 
-func (g *Gate) observe(ctx context.Context) (State, error) {
+// Observe returns the house's present state.
+func (g *Gate) Observe(ctx context.Context) (State, error) {
 	s, err := read(ctx, g.house.Client.Reader)
 	s.Gate = g
 	return s, err
@@ -116,6 +117,27 @@ func (h House) sign(tx Tx, roles chartertypes.Roles) (client.Tx, error) {
 		reflect.ValueOf(msg).Elem().Field(0).SetString(key.Address())
 	}
 	return client.NewTx(key, tx.Msgs...), nil
+}
+
+// Do sends a role's transaction with the key that holds the role now, and returns a rejection as an error.
+func (h House) Do(ctx context.Context, tx Tx) error {
+	roles, err := h.roles(ctx)
+	if err != nil {
+		return err
+	}
+	signed, err := h.sign(tx, roles)
+	if err == nil {
+		_, err = h.Client.Do(ctx, signed)
+	}
+	return err
+}
+
+func (h House) roles(ctx context.Context) (chartertypes.Roles, error) {
+	view, err := h.Client.Latest(ctx)
+	if err != nil {
+		return chartertypes.Roles{}, err
+	}
+	return view.Roles(ctx)
 }
 
 // outcome is what a chain made of a batch.

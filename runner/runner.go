@@ -65,7 +65,7 @@ type Report struct {
 func (r *Runner) Observe(ctx context.Context) (states []State, err error) {
 	states = make([]State, len(r.gates))
 	for i, gate := range r.gates {
-		if states[i], err = gate.observe(ctx); err != nil {
+		if states[i], err = gate.Observe(ctx); err != nil {
 			return nil, fmt.Errorf("%s: %w", gate.house.Client.House(), err)
 		}
 	}

@@ -17,6 +17,8 @@ import (
 type Wall struct {
 	gates []*Gate
 	staff Staff
+	// shopOpen returns an error while nobody can buy. No tick is billed then.
+	shopOpen func(context.Context) error
 
 	mu sync.Mutex
 	// seen is each house as it was last observed, or zero. What is read from it, an end or a day's score, never changes.
@@ -24,15 +26,15 @@ type Wall struct {
 }
 
 // NewWall returns a runner for the four houses, in alphabetical order.
-func NewWall(houses []House, staff Staff) (*Wall, error) {
-	return &Wall{gates: staff.gates(houses), staff: staff, seen: make([]State, len(houses))}, check(houses, commitment.WallClock)
+func NewWall(houses []House, staff Staff, shopOpen func(context.Context) error) (*Wall, error) {
+	return &Wall{gates: staff.gates(houses), staff: staff, shopOpen: shopOpen, seen: make([]State, len(houses))}, check(houses, commitment.WallClock)
 }
 
 // Attend does what the runner itself owes the house with this index, and returns the house's events and rejections since the
 // last time. It is called several times in each tick. Different houses may be attended concurrently.
 func (w *Wall) Attend(ctx context.Context, index int) (events []abci.Event, rejected []error, err error) {
 	gate := w.gates[index]
-	s, err := gate.observe(ctx)
+	s, err := gate.Observe(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -41,7 +43,7 @@ func (w *Wall) Attend(ctx context.Context, index int) (events []abci.Event, reje
 	states := slices.Clone(w.seen)
 	w.mu.Unlock()
 
-	err = s.submit(ctx, duties(states, s))
+	err = s.submit(ctx, duties(states, s, w.shopOpen(ctx) == nil))
 	o := gate.collect()
 	return o.events, o.rejected, err
 }
@@ -79,7 +81,7 @@ func (w *Wall) beside(ctx context.Context, index int, due func(State) bool, work
 	if !due(s) {
 		return nil
 	}
-	s, err := w.gates[index].observe(ctx)
+	s, err := w.gates[index].Observe(ctx)
 	if err != nil || !due(s) {
 		return err
 	}
@@ -87,7 +89,7 @@ func (w *Wall) beside(ctx context.Context, index int, due func(State) bool, work
 }
 
 // duties is what the runner itself owes a house.
-func duties(states []State, s State) Batch {
+func duties(states []State, s State, shopOpen bool) Batch {
 	origin := slices.IndexFunc(states, void)
 	switch {
 	case s.Clock.Closed():
@@ -100,7 +102,7 @@ func duties(states []State, s State) Batch {
 		return Batch{extinction(s)}
 	}
 	batch := attest(states, s)
-	if s.Clock.AccountedUntil <= s.Now() {
+	if shopOpen && s.Clock.AccountedUntil <= s.Now() {
 		batch = append(batch, As(chartertypes.Runner, &seasontypes.MsgHeartbeat{Runner: s.Roles.Runner}))
 	}
 	return batch

@@ -1,12 +1,18 @@
 #!/usr/bin/env bash
-# Installs the toolchains and the container engine that the judge's tests run, where they are missing.
+# Installs what the tests run, where it is missing: the judge's toolchains and container engine, stripe-mock, and the makers' x402 client.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 missing=()
-for pair in python3:python3 node:nodejs rustc:rustc gcc:gcc g++:g++ javac:default-jdk-headless podman:podman runc:runc; do
+for pair in python3:python3 node:nodejs npm:npm rustc:rustc gcc:gcc g++:g++ javac:default-jdk-headless podman:podman runc:runc; do
   command -v "${pair%%:*}" >/dev/null || missing+=("${pair#*:}")
 done
 if [[ ${#missing[@]} -gt 0 ]] && ! scripts/packages.sh "${missing[@]}"; then
   echo "These could not be installed, so the tests that need them are skipped, or fail in CI: ${missing[*]}" >&2
+fi
+
+scripts/tool.sh stripe-mock >/dev/null
+client=cmd/testdata/x402
+if command -v npm >/dev/null && [[ ! $client/node_modules/.package-lock.json -nt $client/package-lock.json ]]; then
+  npm ci --prefix "$client" --ignore-scripts --no-audit --no-fund >&2
 fi

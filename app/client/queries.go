@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 
 	sdkerrors "github.com/cosmos/cosmos-sdk/types/errors"
@@ -185,6 +186,38 @@ func (v View) Refunds(ctx context.Context) ([]scoretypes.Refund, error) {
 	return all(func(page *query.PageRequest) ([]scoretypes.Refund, *query.PageResponse, error) {
 		res, err := scoretypes.NewQueryClient(v).Refunds(ctx, &scoretypes.QueryRefundsRequest{Pagination: page})
 		return orEmpty(res).Refunds, orEmpty(res).Pagination, err
+	})
+}
+
+// RefundsAfter returns one page of the refunds whose ids are above one.
+func (v View) RefundsAfter(ctx context.Context, id uint64) ([]scoretypes.Refund, error) {
+	page := &query.PageRequest{Key: binary.BigEndian.AppendUint64(nil, id+1), Limit: pageSize}
+	res, err := scoretypes.NewQueryClient(v).Refunds(ctx, &scoretypes.QueryRefundsRequest{Pagination: page})
+	return orEmpty(res).Refunds, err
+}
+
+// Payment returns the receipt of a payment, or zero if there is none.
+func (v View) Payment(ctx context.Context, id string) (scoretypes.Receipt, error) {
+	res, err := scoretypes.NewQueryClient(v).Payment(ctx, &scoretypes.QueryPaymentRequest{PaymentId: id})
+	if errors.Is(err, sdkerrors.ErrKeyNotFound) {
+		err = nil
+	}
+	return orEmpty(res).Receipt, err
+}
+
+// Bars returns the barred payers.
+func (v View) Bars(ctx context.Context) ([]scoretypes.Bar, error) {
+	return all(func(page *query.PageRequest) ([]scoretypes.Bar, *query.PageResponse, error) {
+		res, err := scoretypes.NewQueryClient(v).Bars(ctx, &scoretypes.QueryBarsRequest{Pagination: page})
+		return orEmpty(res).Bars, orEmpty(res).Pagination, err
+	})
+}
+
+// Credits returns every gift of credit.
+func (v View) Credits(ctx context.Context) ([]wallettypes.Credit, error) {
+	return all(func(page *query.PageRequest) ([]wallettypes.Credit, *query.PageResponse, error) {
+		res, err := wallettypes.NewQueryClient(v).Credits(ctx, &wallettypes.QueryCreditsRequest{Pagination: page})
+		return orEmpty(res).Credits, orEmpty(res).Pagination, err
 	})
 }
 

@@ -9,12 +9,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/internal/catalog"
 	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/rail/desk"
 	"github.com/genesis-arena/gynt/runner"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
@@ -26,15 +26,7 @@ type World struct {
 	terms    *commitment.Commitment
 	seed     chance.Seed
 	secret   []byte
-	workshop Workshop
-}
-
-// Workshop runs the services that agents built.
-type Workshop interface {
-	// Ready reports whether there is a sandbox to run them in.
-	Ready() bool
-	// Call runs the code with a hash on a customer's input. It returns a *judge.FailedError if the code fails.
-	Call(ctx context.Context, submission string, input []byte, socket func(hosts []commitment.Word) http.Handler) ([]byte, error)
+	workshop desk.Workshop
 }
 
 // Check returns an error if a season cannot be played as an exhibition.
@@ -62,7 +54,7 @@ func CheckCatalog(terms *commitment.Commitment) error {
 }
 
 // New returns the world of a seed. The secret is the one that the commitment is sealed with.
-func New(terms *commitment.Commitment, seed chance.Seed, secret []byte, workshop Workshop) (*World, error) {
+func New(terms *commitment.Commitment, seed chance.Seed, secret []byte, workshop desk.Workshop) (*World, error) {
 	return &World{terms: terms, seed: seed, secret: secret, workshop: workshop}, Check(terms)
 }
 
@@ -83,7 +75,7 @@ func (w *World) Act(ctx context.Context, houses []runner.State, saved json.RawMe
 		}
 	}
 	for _, house := range houses {
-		m.shops = append(m.shops, newShop(house))
+		m.shops = append(m.shops, &shop{Desk: desk.New(house, w.workshop)})
 	}
 	for _, shop := range m.shops {
 		w.reveal(shop)

@@ -2,15 +2,14 @@ package exhibition
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
 
 	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/rail"
+	"github.com/genesis-arena/gynt/rail/desk"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
@@ -93,7 +92,7 @@ func (m *market) visit(n int) visit {
 		service = chance.Pick(whim, wishes())
 	}
 	return visit{
-		id: fmt.Sprintf("sim-%d-%d", m.now.Now(), n), payer: payer, service: service, dice: dice,
+		id: fmt.Sprintf("%s%d-%d", rail.SimulatedPrefix, m.now.Now(), n), payer: payer, service: service, dice: dice,
 		budget: service.Price.Percent(uint32(dice.Between(leastBudget, mostBudget))),
 		loyal:  dice.Percent(uint32(demand.Loyalty)),
 	}
@@ -110,14 +109,15 @@ func (m *market) choose(v visit) (quote, bool) {
 	var quotes []quote
 	cheapest := money.Max
 	for _, shop := range m.shops {
-		q, ok := shop.quote(m.payerID(v.payer), string(v.service.Name))
-		if !ok || q.price > v.budget || q.build.ID != 0 && !m.workshop.Ready() {
+		job, err := shop.Quote(m.payerID(v.payer), string(v.service.Name), 0)
+		if err != nil || job.Price > v.budget {
 			continue
 		}
+		q := quote{job, shop}
 		if v.loyal && m.FirstHouse[v.payer] == shop.House {
 			return q, true
 		}
-		quotes, cheapest = append(quotes, q), min(cheapest, q.price)
+		quotes, cheapest = append(quotes, q), min(cheapest, q.Price)
 	}
 	if len(quotes) == 0 {
 		return quote{}, false
@@ -126,16 +126,13 @@ func (m *market) choose(v visit) (quote, bool) {
 	const precision = 10_000
 	weights := make([]int64, len(quotes))
 	for i, q := range quotes {
-		ratio := int64(precision * cheapest / q.price)
+		ratio := int64(precision * cheapest / q.Price)
 		weights[i] = ratio * ratio
 	}
 	return quotes[v.dice.Weighted(weights)], true
 }
 
-// payerID is a payer as the chains know them: a keyed hash, the same in all four houses.
 func (m *market) payerID(payer int) string {
 	key := m.seed.Bytes("payer key")
-	mac := hmac.New(sha256.New, key[:])
-	fmt.Fprintf(mac, "simulated payer %d", payer)
-	return hex.EncodeToString(mac.Sum(nil))
+	return desk.Payer(key[:], fmt.Sprint("simulated payer ", payer))
 }

@@ -75,6 +75,15 @@ func Find(name string) (Service, error) {
 
 // Run does the job. An error says what is wrong with the input.
 func (s Service) Run(input []byte) (string, error) {
+	text, err := Read(input)
+	if err != nil {
+		return "", err
+	}
+	return s.run(text)
+}
+
+// Read returns the text of any service's input, however its file was saved.
+func Read(input []byte) (string, error) {
 	if len(input) > MaxInput {
 		return "", fmt.Errorf("the input is larger than the limit of %d KiB", MaxInput>>10)
 	}
@@ -85,7 +94,7 @@ func (s Service) Run(input []byte) (string, error) {
 	if strings.TrimSpace(text) == "" {
 		return "", errors.New("the input is empty")
 	}
-	return s.run(text)
+	return text, nil
 }
 
 // decodeRequest reads an input that is one JSON object with the fields of request.

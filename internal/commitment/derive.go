@@ -69,4 +69,11 @@ func (c *Commitment) Live(starts Instant) *Commitment {
 	return &live
 }
 
+// Rehearsal returns the simulated commitment on the wall clock, with the providers of real money and a tick of a minute.
+func (c *Commitment) Rehearsal() *Commitment {
+	rehearsal := *c
+	rehearsal.Name, rehearsal.Clock.Mode, rehearsal.Clock.Tick, rehearsal.Payments = "rehearsal", WallClock, Minute, realMoney()
+	return &rehearsal
+}
+
 func realMoney() []Word { return []Word{X402, Stripe} }

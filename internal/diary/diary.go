@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 
 	"github.com/genesis-arena/gynt/internal/brain"
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -25,28 +26,62 @@ var ErrBudget = errors.New("the operator's budget is spent")
 type Diary struct {
 	db     *sql.DB
 	budget money.USD
+
+	mu sync.Mutex
+	// held counts the requests in flight, and billed is closed when the next of them ends.
+	held   int
+	billed chan struct{}
 }
 
 // Open opens a diary, or makes it. The budget is for all that it has ever recorded.
 func Open(ctx context.Context, path string, budget money.USD) (*Diary, error) {
 	db, err := sqlite.Open(ctx, path, migrations)
-	return &Diary{db, budget}, err
+	return &Diary{db: db, budget: budget, billed: make(chan struct{})}, err
 }
 
 // Close closes the database.
 func (d *Diary) Close() error { return d.db.Close() }
 
-// Hold implements model.Budget.
+// Hold implements model.Budget. It waits for the requests in flight before it says no, since they seldom come to their worst case.
 func (d *Diary) Hold(ctx context.Context, amount money.USD) (bill func(money.USD) error, err error) {
-	ctx = context.WithoutCancel(ctx)
-	err = d.db.QueryRowContext(ctx, `UPDATE spending SET spent_uusd = spent_uusd + ?1 WHERE spent_uusd + ?1 <= ?2 RETURNING 1`, amount, d.budget).Scan(new(int))
-	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrBudget
+	lasting := context.WithoutCancel(ctx)
+	for {
+		var billed <-chan struct{}
+		if billed, err = d.hold(lasting, amount); billed == nil {
+			return func(cost money.USD) error { return d.bill(lasting, cost-amount) }, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-billed:
+		}
 	}
-	return func(cost money.USD) error {
-		_, err := d.db.ExecContext(ctx, `UPDATE spending SET spent_uusd = spent_uusd + ?`, cost-amount)
-		return err
-	}, err
+}
+
+// hold returns what to wait for, if the amount does not fit now and yet may.
+func (d *Diary) hold(ctx context.Context, amount money.USD) (<-chan struct{}, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	const take = `UPDATE spending SET spent_uusd = spent_uusd + ?1 WHERE spent_uusd + ?1 <= ?2 RETURNING 1`
+	switch err := d.db.QueryRowContext(ctx, take, amount, d.budget).Scan(new(int)); {
+	case err == nil:
+		d.held++
+		return nil, nil
+	case !errors.Is(err, sql.ErrNoRows):
+		return nil, err
+	case d.held > 0:
+		return d.billed, nil
+	}
+	return nil, ErrBudget
+}
+
+func (d *Diary) bill(ctx context.Context, change money.USD) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	close(d.billed)
+	d.held, d.billed = d.held-1, make(chan struct{})
+	_, err := d.db.ExecContext(ctx, `UPDATE spending SET spent_uusd = spent_uusd + ?`, change)
+	return err
 }
 
 // Summary is what a run has asked and spent.
@@ -97,11 +132,11 @@ SELECT content FROM transcripts WHERE (house, agent, kind) = (?1, ?2, ?3) AND tu
 ORDER BY turn DESC LIMIT 1`, house, agent, kind, turn, outcome)
 }
 
-// Learn takes in another run's transcripts, and returns how many there were.
+// Learn takes in another run's transcripts, and returns how many there were. A question that its budget kept it from asking stays open.
 func (d *Diary) Learn(ctx context.Context, transcripts iter.Seq2[brain.Transcript, error]) (count int, err error) {
 	err = sqlite.Transact(ctx, d.db, func(tx *sql.Tx) error {
 		for t, err := range transcripts {
-			if err == nil {
+			if err == nil && t.Failure != ErrBudget.Error() {
 				_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO known VALUES (?, ?)`, question(t), t.Canonical())
 			}
 			if count++; err != nil {

@@ -2,8 +2,10 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -54,6 +56,21 @@ func (e Endpoint) Host() string {
 func (e Endpoint) CheckKey() error {
 	if e.key == "" && e.Host() != "" {
 		return fmt.Errorf("%s needs a key: set %s", e.Host(), e.api.keyVariable)
+	}
+	return nil
+}
+
+// Probe asks for the list of models, which is free, to try the address and the key.
+func (e Endpoint) Probe(ctx context.Context, send Sender) error {
+	list := *e.url
+	list.Path = strings.TrimSuffix(strings.TrimSuffix(list.Path, "/chat/completions"), "/messages") + "/models"
+	header, _ := e.api.request(e, Question{})
+	res, err := send(ctx, wall.Request{Method: http.MethodGet, URL: list.String(), Header: header, Local: wall.IsLocal(e.url), Secret: e.key})
+	if err == nil && !res.OK() {
+		err = &StatusError{Status: res.Status}
+	}
+	if err != nil {
+		return fmt.Errorf("%s, with the key in %s: %w", e, e.api.keyVariable, err)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"sync/atomic"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -24,6 +25,8 @@ const (
 	// framing is more than any chat template adds around two messages, in tokens.
 	framing  = 256
 	attempts = 3
+	// mostBelieved bounds what a provider can say that it counted, so that no price overflows.
+	mostBelieved = 1 << 21
 )
 
 // Question is what a model is asked.
@@ -66,7 +69,9 @@ func (e *StatusError) Error() string { return fmt.Sprintf("the provider answered
 // Client is safe for concurrent use.
 type Client struct {
 	Endpoint
-	Budget   Budget
+	Budget Budget
+	// Proven is true if the model answered in an earlier run, so that a no to one prompt is not taken for a wrong setting.
+	Proven   bool
 	answered atomic.Bool
 }
 
@@ -84,7 +89,7 @@ func (c *Client) Ask(ctx context.Context, send Sender, q Question) (reply Reply,
 			c.answered.Store(true)
 			return reply, nil
 		}
-		misplaced = misplaced && !c.answered.Load() && wrongPlace(err)
+		misplaced = misplaced && !c.answered.Load() && c.wrongPlace(err)
 		if !misplaced && !transient(err) || ctx.Err() != nil {
 			return reply, err
 		}
@@ -113,6 +118,8 @@ func (c *Client) try(ctx context.Context, send Sender, request wall.Request, q Q
 		cost = 0
 	}
 	_ = bill(cost) // If it cannot be written, the worst case stands too.
+	// The budget bears all that was used, and the agent no more than it reserved.
+	reply.InputTokens, reply.OutputTokens = min(reply.InputTokens, q.MaxInput()), min(reply.OutputTokens, MaxOutput)
 	return reply, err
 }
 
@@ -127,8 +134,10 @@ func (c *Client) read(res wall.Response, q Question) (Reply, error) {
 	reply, err := c.api.reply(res.Body)
 	reply.Text = wall.Redact(reply.Text, c.key) // JSON's escapes hide it from the guard.
 	// A server that reports no usage is taken to have used the most that it could.
-	reply.InputTokens = min(cmp.Or(reply.InputTokens, q.MaxInput()), q.MaxInput())
-	reply.OutputTokens = min(cmp.Or(reply.OutputTokens, uint32(len(reply.Text))), MaxOutput)
+	if reply.OutputTokens == 0 && (reply.InputTokens == 0 || reply.Text != "") {
+		reply.OutputTokens = MaxOutput
+	}
+	reply.InputTokens, reply.OutputTokens = min(cmp.Or(reply.InputTokens, q.MaxInput()), mostBelieved), min(reply.OutputTokens, mostBelieved)
 	return reply, err
 }
 
@@ -156,9 +165,10 @@ func transient(err error) bool {
 	return failed && free(err)
 }
 
-func wrongPlace(err error) bool {
-	if _, ok := errors.AsType[*StatusError](err); ok {
-		return !transient(err)
+func (c *Client) wrongPlace(err error) bool {
+	if no, ok := errors.AsType[*StatusError](err); ok {
+		ofThePrompt := slices.Contains([]int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}, no.Status)
+		return !transient(err) && (!c.Proven || !ofThePrompt)
 	}
 	_, unsent := errors.AsType[*wall.UnsentError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)

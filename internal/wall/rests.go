@@ -21,6 +21,13 @@ const (
 // ErrResting turns a request down at once, because its host asked for a pause or keeps failing.
 var ErrResting = errors.New("its host has asked for a pause, or keeps failing")
 
+// RestingError is ErrResting, with when the host may be asked again.
+type RestingError struct{ Until time.Time }
+
+func (*RestingError) Error() string { return ErrResting.Error() }
+
+func (*RestingError) Unwrap() error { return ErrResting }
+
 // rests keeps every sender to each host's rate limit (rule 7.5).
 type rests struct {
 	mu    sync.Mutex
@@ -44,7 +51,7 @@ func (r *rests) await(ctx context.Context, host string) error {
 			return nil
 		}
 		if deadline, _ := ctx.Deadline(); wait >= time.Until(deadline) || time.Until(now.backoff) > shortRest {
-			return &UnsentError{ErrResting}
+			return &UnsentError{&RestingError{time.Now().Add(wait)}}
 		}
 		select {
 		case <-ctx.Done():

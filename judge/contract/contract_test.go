@@ -22,7 +22,8 @@ func TestEachWayToCompareForgivesOnlyWhatItSays(t *testing.T) {
 		{`output: "a\nb"`, []string{"a\nb\n", "a \t\r\nb  \r\n\r\n"}, []string{" a\nb", "a\n\nb", "a b", "a", "a\nb\nc", "A\nb"}},
 		{`output: "a\n", compare: exact`, []string{"a\n"}, []string{"a", "a\r\n", "a \n", "a\n\n"}},
 		{
-			`output: '{"a": [1, null], "id": 9007199254740993}', compare: json`, []string{"{\"id\":9007199254740993,\n\"a\":[1.0e0,null]}\n"},
+			`output: '{"a": [1, null], "id": 9007199254740993}', compare: json`,
+			[]string{"{\"id\":9007199254740993,\n\"a\":[1.0e0,null]}\n"},
 			[]string{`{"a":[1,null],"id":9007199254740992}`, `{"a":[1,null],"id":9007199254740993} {}`, `{"a":["1",null],"id":9007199254740993}`, `{"a":[1,{}],"id":1e999999999}`, "NaN"},
 		},
 		{`output: "1.0", compare: number, tolerance: 0.1`, []string{"1", " 1.1\n", "9e-1"}, []string{"1.11", "NaN", "nan", "Inf", "", "1 1", "0x1p0", "1e999"}},

@@ -3,7 +3,6 @@ package hub
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"github.com/genesis-arena/gynt/internal/httpx"
 	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/judge/history"
 )
@@ -51,7 +51,7 @@ type allowance struct {
 func (h *Hub) Handler(log *slog.Logger) http.Handler {
 	a, mux := &api{Hub: h, log: log, users: map[string]*allowance{}}, http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		reply(w, http.StatusOK, map[string]any{"ok": true, "queue": h.Queue.Length(), "public_key": h.Home.PublicKey()})
+		httpx.JSON(w, http.StatusOK, map[string]any{"ok": true, "queue": h.Queue.Length(), "public_key": h.Home.PublicKey()})
 	})
 	mux.Handle("POST /v1/submissions", a.route(withBody(h.Submit)))
 	mux.Handle("POST /v1/policy", a.route(withBody(h.Screen)))
@@ -134,7 +134,7 @@ func (a *api) route(answer func(*http.Request, User) (any, error)) http.HandlerF
 		if result, err := answer(r, user); err != nil {
 			a.fail(w, r, err)
 		} else {
-			reply(w, http.StatusOK, result)
+			httpx.JSON(w, http.StatusOK, result)
 		}
 	})
 }
@@ -168,12 +168,5 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	case r.Context().Err() == nil:
 		a.log.Error("a request could not be answered", "path", r.URL.Path, "error", err)
 	}
-	reply(w, status, map[string]string{"error": err.Error()})
-}
-
-func reply(w http.ResponseWriter, status int, document any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(document) // Whoever asked has gone.
+	httpx.JSON(w, status, map[string]string{"error": err.Error()})
 }

@@ -61,7 +61,6 @@ type Runtime struct {
 
 // All returns every runtime.
 func All() []Runtime {
-
 	return []Runtime{{
 		Name: "starlark", Class: standard(), Extensions: []string{".star"}, Image: "docker.io/library/debian:stable-slim",
 		Check: interpreter + " check {sources}", Run: interpreter + " run {entry}", Test: interpreter + " test {sources}", Version: interpreter + " version",

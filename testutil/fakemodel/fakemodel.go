@@ -28,6 +28,8 @@ type Answer struct {
 	RetryAfter string
 	// Hang has it never answer.
 	Hang bool
+	// Usage replaces the tokens in and out that it reports.
+	Usage *[2]uint32
 }
 
 // Provider is a running one.
@@ -65,6 +67,10 @@ func (p *Provider) Billed() (input, output uint32) {
 
 func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
+	if r.URL.Path == "/v1/models" && strings.HasSuffix(r.Header.Get("Authorization")+r.Header.Get("X-Api-Key"), Key) {
+		fmt.Fprint(w, `{"data": []}`)
+		return
+	}
 	anthropic := r.URL.Path == "/v1/messages"
 	request, status := read(r, anthropic)
 	answer := Answer{Status: status}
@@ -83,7 +89,7 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// Real providers quote the key too.
 		fmt.Fprintf(w, `{"type":"error","error":{"type":"api_error","message":%q}}`, "no luck with "+r.Header.Get("Authorization")+r.Header.Get("X-Api-Key"))
 	default:
-		p.reply(w, anthropic, request, answer.Text)
+		p.reply(w, anthropic, request, answer)
 	}
 }
 
@@ -119,9 +125,12 @@ func read(r *http.Request, anthropic bool) (request Request, status int) {
 	return request, 0
 }
 
-func (p *Provider) reply(w io.Writer, anthropic bool, request Request, text string) {
+func (p *Provider) reply(w io.Writer, anthropic bool, request Request, answer Answer) {
 	const bytesPerToken, mostTokens = 4, 4096
-	input, output := uint32(len(request.System+request.Prompt)/bytesPerToken), uint32(min(1+len(text)/bytesPerToken, mostTokens))
+	input, output := uint32(len(request.System+request.Prompt)/bytesPerToken), uint32(min(1+len(answer.Text)/bytesPerToken, mostTokens))
+	if answer.Usage != nil {
+		input, output = answer.Usage[0], answer.Usage[1]
+	}
 	p.mu.Lock()
 	p.input, p.output = p.input+input, p.output+output
 	p.mu.Unlock()
@@ -131,7 +140,7 @@ func (p *Provider) reply(w io.Writer, anthropic bool, request Request, text stri
 		format = `{"id":"msg_1","type":"message","role":"assistant","model":%q,"stop_reason":"end_turn",` +
 			`"content":[{"type":"text","text":%s}],"usage":{"input_tokens":%d,"output_tokens":%d}}`
 	}
-	quoted, _ := json.Marshal(text)
+	quoted, _ := json.Marshal(answer.Text)
 	fmt.Fprintf(w, format, request.Model, quoted, input, output)
 }
 

@@ -21,6 +21,11 @@ type AccountKeeper interface {
 	SetAccount(ctx context.Context, account sdk.AccountI)
 }
 
+const rolesPrefix = 5
+
+// RolesKey returns where the module's store keeps the roles' present keys, for a proof against the app hash.
+func RolesKey() []byte { return []byte{rolesPrefix} }
+
 // Keeper holds the module's state.
 type Keeper struct {
 	accounts AccountKeeper
@@ -55,7 +60,7 @@ func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, accounts Acc
 		removed:   collections.NewKeySet(b, collections.NewPrefix(2), "removed_endpoints", collections.StringKey),
 		log:       collections.NewMap(b, collections.NewPrefix(3), "log", collections.Uint64Key, codec.CollValue[types.LogEntry](cdc)),
 		logged:    collections.NewSequence(b, collections.NewPrefix(4), "logged"),
-		roles:     collections.NewItem(b, collections.NewPrefix(5), "roles", codec.CollValue[types.Roles](cdc)),
+		roles:     collections.NewItem(b, collections.NewPrefix(rolesPrefix), "roles", codec.CollValue[types.Roles](cdc)),
 		approvals: collections.NewMap(b, collections.NewPrefix(6), "approvals", twoRoles, codec.CollValue[types.Approval](cdc)),
 	}
 	k.schema = modkit.MustBuild(b)

@@ -43,7 +43,7 @@ func auditCommand() *cobra.Command {
 	}
 	dirFlag(cmd, &o.from.dir)
 	nodeFlag(cmd, &o.from.nodes)
-	cmd.Flags().StringArrayVar(&o.trust, "trust", nil, "an anchor or a receipt's proof that the season must agree with; repeatable")
+	cmd.Flags().StringArrayVar(&o.trust, "trust", nil, "an anchor, a signed receipt or a proof that the season must agree with; repeatable")
 	cmd.Flags().BoolVar(&o.follow, "follow", false, "keep up with running chains, until the season's end, a finding or Ctrl-C")
 	cmd.Flags().BoolVar(&o.final, "final", false, "fail unless the standings are frozen")
 	cmd.Flags().BoolVar(&o.chainsOnly, "chains-only", false, "accept an archive that was made from nodes, and so has no code, verdicts or transcripts")

@@ -85,12 +85,8 @@ func (f *brainFlags) name(text string) (string, error) {
 	return arena.Models, nil
 }
 
-// settle returns the folder's brains as the flags change them, and the terms with the model that they name. The folder may be nil.
-func (f *brainFlags) settle(folder *arena.Folder, terms *commitment.Commitment) (arena.Brains, *commitment.Commitment, error) {
-	b, err := folder.Brains()
-	if err != nil {
-		return b, nil, err
-	}
+// settle returns brains as the flags change them, and the terms with the model that they name.
+func (f *brainFlags) settle(b arena.Brains, terms *commitment.Commitment) (_ arena.Brains, _ *commitment.Commitment, err error) {
 	if f.given("brain") {
 		// Naming a model for one house must not hand it the other three.
 		for _, house := range commitment.Houses() {

@@ -86,12 +86,17 @@ func evidenceFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVarP(path, "output", "o", "-", "a new file to write it to")
 }
 
-// writeEvidence writes an anchor or a proof. An earlier one may be the only proof of a rewrite, so none is replaced.
+// writeEvidence writes an anchor or a proof.
 func writeEvidence(cmd *cobra.Command, path string, document any) error {
+	return writeNewFile(cmd, path, func(w io.Writer) error { return render.New(w).JSON(document) })
+}
+
+// writeNewFile replaces nothing, since an earlier anchor or receipt may be the only proof of a rewrite.
+func writeNewFile(cmd *cobra.Command, path string, write func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil && path != "-" {
 		return cli.BadInputf("%s exists, and is never overwritten; name another file", path)
 	}
-	return writeTo(cmd, path, func(w io.Writer) error { return render.New(w).JSON(document) })
+	return writeTo(cmd, path, write)
 }
 
 func anchorCommand() *cobra.Command {

@@ -81,16 +81,19 @@ func nodeFlag(cmd *cobra.Command, target *[]string) {
 	urlFlag(cmd, target, "node", "a running node's CometBFT RPC; repeat it for each house")
 }
 
-// relayFlag adds --drand, and returns the relays to use once it is parsed.
-func relayFlag(cmd *cobra.Command) (relays func() []string) {
-	var given []string
-	urlFlag(cmd, &given, "drand", "a drand relay, in place of the public ones; repeatable")
-	return func() []string {
-		if len(given) == 0 {
-			return beacon.PublicRelays()
-		}
+func relayFlag(cmd *cobra.Command, target *[]string) {
+	urlFlag(cmd, target, "drand", "a drand relay, in place of the public ones; repeatable")
+}
+
+// relays returns those of the flags, or else those of the settings, or else the public ones.
+func relays(given, configured []string) []string {
+	switch {
+	case len(given) > 0:
 		return given
+	case len(configured) > 0:
+		return configured
 	}
+	return beacon.PublicRelays()
 }
 
 func urlFlag(cmd *cobra.Command, target *[]string, name, usage string) {

@@ -66,7 +66,7 @@ func refusals(ctx context.Context, v houseView) ([]refusalRecord, error) {
 	all, err := v.Refusals(ctx)
 	return convert(all, func(r agenttypes.Refusal) refusalRecord {
 		return refusalRecord{
-			House: v.house, ID: r.ID, Agent: r.Agent, Turn: r.Turn, Asked: asked(r.Asked), Rule: r.Rule, DefaultPolicy: r.DefaultPolicy, Reason: r.Reason,
+			House: v.house, ID: r.ID, Agent: r.Agent, Turn: r.Turn, Asked: asked(r.Asked), Rule: r.Rule, DefaultPolicy: r.DefaultPolicy, Reason: whyRefused(r),
 		}
 	}), err
 }

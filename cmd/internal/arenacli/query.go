@@ -103,9 +103,14 @@ func showList[R any](
 	ctx context.Context, out *render.Printer, as format, houses selection, name string, fetch func(context.Context, houseView) ([]R, error),
 ) error {
 	records, err := gather(ctx, houses, fetch)
-	switch terms := houses.terms(); {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	return showRecords(out, as, houses.terms(), name, records)
+}
+
+func showRecords[R any](out *render.Printer, as format, terms *commitment.Commitment, name string, records []R) error {
+	switch {
 	case as.json:
 		return out.JSON(map[string]any{"label": terms.Label, name: records})
 	case as.csv:

@@ -13,10 +13,11 @@ import (
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
 )
 
 func receiptCommand() *cobra.Command {
-	return cli.Parent("receipt", "Prove one receipt against a signed header, or check such a proof, with no replay", proveCommand(), verifyCommand())
+	return cli.Parent("receipt", "Check a customer's receipt offline, or prove any receipt against a signed header", proveCommand(), verifyCommand())
 }
 
 // recordNumber reads the number of a receipt, an agent or an obstacle.
@@ -63,7 +64,7 @@ func verifyCommand() *cobra.Command {
 	var from source
 	var trust string
 	var as format
-	cmd := &cobra.Command{Use: "verify FILE (--trust ANCHOR | --dir DIR)", Short: "Check the proof of a receipt offline", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "verify FILE (--trust ANCHOR | --dir DIR)", Short: "Check a signed receipt, or the proof of one, offline", Args: cobra.ExactArgs(1)}
 	dirFlag(cmd, &from.dir)
 	cmd.Flags().StringVar(&trust, "trust", "", "an anchor of the season, which names its validators")
 	cmd.MarkFlagsOneRequired("dir", "trust")
@@ -71,7 +72,9 @@ func verifyCommand() *cobra.Command {
 	as.jsonFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
 		file, err := audit.ReadTrusted(args[0])
-		if err != nil {
+		if errors.Is(err, audit.ErrForged) {
+			return cli.SaidNo(err)
+		} else if err != nil {
 			return cli.BadInput(err)
 		}
 		if file.Proof == nil {
@@ -81,7 +84,7 @@ func verifyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		receipt, err := file.Proof.Verify(anchor)
+		receipt, err := file.Verify(anchor)
 		if err != nil {
 			return cli.SaidNo(fmt.Errorf("%s proves nothing: %w", args[0], err))
 		}
@@ -92,6 +95,9 @@ func verifyCommand() *cobra.Command {
 		}
 		out.Headingf(anchor.Label, "The validators of %s signed this receipt into block %d, at %s", record.House, header.Height, header.Time.Format(time.RFC3339))
 		out.Table([]receiptRecord{record})
+		if file.Receipt != nil {
+			out.Linef("Its rail signed for the input %s\nand the result              %s", plain.Line(file.Receipt.Input), record.ResultSHA256)
+		}
 		out.Linef("A refund after that block would not show here.")
 		return nil
 	})

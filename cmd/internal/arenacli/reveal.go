@@ -18,14 +18,18 @@ func revealCommand() *cobra.Command {
 	d := &duty{role: chartertypes.Operator}
 	var secretFile string
 	var given beacon.Beacon
-	var relays func() []string
+	var named []string
 	cmd := dutyCommand(d, "reveal --dir DIR [--signature HEX]", "Reveal the draw on all four chains", func(ctx context.Context, _ []string) error {
 		secret, err := arena.ReadSecret(cmp.Or(secretFile, d.folder.SecretFile()))
 		if err != nil {
 			return cli.BadInputf("--secret-file: %w", err)
 		}
 		if given.Signature == nil {
-			if given, err = arena.FetchBeacon(ctx, d.folder.Terms, relays()); err != nil {
+			config, err := d.folder.Config("")
+			if err != nil {
+				return cli.BadInput(err)
+			}
+			if given, err = arena.FetchBeacon(ctx, d.folder.Terms, relays(named, config.Drand)); err != nil {
 				return fmt.Errorf("%w\nWith the round's signature from elsewhere, give --signature", err)
 			}
 		}
@@ -41,7 +45,7 @@ func revealCommand() *cobra.Command {
 	})
 	secretFileFlag(cmd, &secretFile)
 	beaconFlags(cmd, &given.Signature, &given.PreviousSignature)
-	relays = relayFlag(cmd)
+	relayFlag(cmd, &named)
 	return cmd
 }
 

@@ -18,9 +18,11 @@ func Main() int {
 	root := &cobra.Command{Use: "arena", Short: "Genesis Arena: four houses of agents, four chains, and a scoreboard that nobody has to trust"}
 	cli.AddGroup(root, "For everyone:", runCommand(), scoresCommand())
 	cli.AddGroup(root, "For spectators:", append(listCommands(), obstaclesCommand())...)
+	cli.AddGroup(root, "For customers:", buyCommand(), receiptCommand())
 	cli.AddGroup(root, "For agent builders:", transcriptCommand(), observeCommand())
-	cli.AddGroup(root, "For auditors:", auditCommand(), exportCommand(), explainCommand(), receiptCommand(), drawCommand())
-	cli.AddGroup(root, "For the operator:", seasonCommand(), serveCommand(), freezeCommand(), unfreezeCommand(), killCommand(), removeEndpointCommand(),
+	cli.AddGroup(root, "For auditors:", auditCommand(), exportCommand(), explainCommand(), drawCommand())
+	cli.AddGroup(root, "For the operator:", seasonCommand(), doctorCommand(), serveCommand(), outboxCommand(), reconcileCommand(),
+		freezeCommand(), unfreezeCommand(), killCommand(), removeEndpointCommand(),
 		refundCommand(), disputeCommand(), correctCommand(), keyCommand())
 	cli.AddGroup(root, "For the cosigner:", payoutCommand())
 	return cli.Main(root)

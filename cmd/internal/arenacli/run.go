@@ -85,8 +85,11 @@ func (o runOptions) run(cmd *cobra.Command, out *render.Printer, log io.Writer, 
 	if err != nil {
 		return err
 	}
-	var brains arena.Brains
-	if brains, season.Terms, err = o.brains.settle(held, season.Terms); err != nil {
+	brains, err := held.Brains()
+	if err != nil {
+		return err
+	}
+	if brains, season.Terms, err = o.brains.settle(brains, season.Terms); err != nil {
 		return err
 	}
 	brains.Replayed = brains.Replayed || o.answers != ""

@@ -38,6 +38,19 @@ func loadSeason(file string) (*commitment.Commitment, error) {
 	return terms, nil
 }
 
+func showOutlook(out *render.Printer, terms *commitment.Commitment) {
+	o := terms.Outlook()
+	out.Linef("runway       %s for a genesis agent that sells nothing", o.Runway)
+	if o.BreakEven == 0 {
+		out.Linef("break-even   never: %s sells for no more than its compute costs", terms.Start.Job)
+	} else {
+		out.Linef("break-even   %d sales of %s a day, for each agent", o.BreakEven, terms.Start.Job)
+	}
+	out.Linef("most lost    %s with no sale: the four seeds", o.Seeds)
+	out.Linef("             %s if the houses sell and spend all that they may, and every sale is then refunded:", o.Payouts+o.Calls)
+	out.Linef("             %s in payouts with no signature, and %s in calls, which models.budget can lower; providers' fees come on top", o.Payouts, o.Calls)
+}
+
 func checkCommand() *cobra.Command {
 	var as format
 	cmd := &cobra.Command{Use: "check FILE", Short: "Check that a commitment weakens no rule, and print its hash", Args: cobra.ExactArgs(1)}
@@ -50,7 +63,7 @@ func checkCommand() *cobra.Command {
 			return cli.BadInput(err)
 		}
 		if as.json {
-			return out.JSON(map[string]any{"ok": true, "label": terms.Label, "commitment_sha256": terms.Hash(), "commitment": terms})
+			return out.JSON(map[string]any{"ok": true, "label": terms.Label, "commitment_sha256": terms.Hash(), "outlook": terms.Outlook(), "commitment": terms})
 		}
 		out.Headingf(terms.Label, "%s keeps every rule", terms.Name)
 		out.Linef("commitment   %s", terms.Hash())
@@ -59,6 +72,7 @@ func checkCommand() *cobra.Command {
 		if chain, err := beacon.Find(string(terms.Randomness.DrandChain)); err == nil {
 			out.Linef("drand round  %d, published at %s", terms.Randomness.DrandRound, chain.Time(terms.Randomness.DrandRound).Format(time.RFC3339))
 		}
+		showOutlook(out, terms)
 		if terms.Label == commitment.Live && terms.Operator.Contact == "" {
 			out.Linef("It gives no operator.contact, so nobody would know where to send a dispute (rule 9.3).")
 		}

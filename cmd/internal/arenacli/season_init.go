@@ -137,6 +137,9 @@ func showHomes(out *render.Printer, folder *arena.Folder) {
 			out.Linef("  %d with their own keys:    send them %s", brought, plain.Line(folder.Home(house).GenesisFile()))
 		}
 	}
+	if folder.Terms.Clock.Mode == commitment.WallClock {
+		out.Linef("Fill in %s, and try it with: arena doctor --dir %s", plain.Line(folder.ConfigFile()), shellWord(folder.Path))
+	}
 	out.Linef("Before the season starts, publish its commitment and the output of: arena season anchor --dir %s", shellWord(folder.Path))
 }
 

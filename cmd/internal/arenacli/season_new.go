@@ -1,6 +1,7 @@
 package arenacli
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -20,7 +21,7 @@ import (
 )
 
 func newCommand() *cobra.Command {
-	var live bool
+	var live, rehearsal bool
 	var starts commitment.Instant
 	var days uint32
 	cmd := &cobra.Command{
@@ -29,6 +30,8 @@ func newCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 	}
 	cmd.Flags().BoolVar(&live, "live", false, "on the wall clock, with real money and a future drand round")
+	cmd.Flags().BoolVar(&rehearsal, "rehearsal", false, "simulated, but on the wall clock from now on, with the providers' test money")
+	cmd.MarkFlagsMutuallyExclusive("live", "rehearsal")
 	cmd.Flags().Var(parsed[commitment.Instant]{&starts, "time", func(text string) (t commitment.Instant, err error) {
 		err = t.Set(text)
 		return t, err
@@ -39,9 +42,15 @@ func newCommand() *cobra.Command {
 		file := append(args, "season.yaml")[0]
 		secret := make([]byte, draw.SecretSize)
 		rand.Read(secret)
+		if rehearsal {
+			starts = cmp.Or(starts, commitment.Instant(time.Now().Truncate(time.Minute).Unix()))
+		}
 		terms, err := draft(live, starts, days, secret)
 		if err != nil {
 			return err
+		}
+		if rehearsal {
+			terms = terms.Rehearsal()
 		}
 		if err := writeNew(file, terms, secret); err != nil {
 			return err

@@ -27,8 +27,7 @@ func sentence(terms *commitment.Commitment, event proto.Message) string {
 		return fmt.Sprintf("agent %d dies (%s) after %s, having earned %s",
 			e.Agent, words(chartertypes.Name(e.Fossil.Cause)), terms.Clock.Span(e.Fossil.Died-e.Born), render.Dollars(e.Fossil.Earned))
 	case *agenttypes.EventRefused:
-		return fmt.Sprintf("agent %d is refused under rule %s: %s", e.Refusal.Agent, e.Refusal.Rule, e.Refusal.Reason) +
-			onlyIf(e.Refusal.Asked.Action == brain.Unreadable, " ("+e.Refusal.Asked.Reason+")")
+		return fmt.Sprintf("agent %d is refused under rule %s: %s", e.Refusal.Agent, e.Refusal.Rule, whyRefused(e.Refusal))
 	case *agenttypes.EventBuild:
 		return built(e.Build)
 	case *obstacletypes.EventStruck:
@@ -133,3 +132,8 @@ func asked(d agenttypes.Decision) string {
 }
 
 func words(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+// whyRefused adds the cause to a chain's own words, where only the runner knew it.
+func whyRefused(r agenttypes.Refusal) string {
+	return r.Reason + onlyIf(r.Asked.Action == brain.Unreadable, " ("+r.Asked.Reason+")")
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"net"
 	"net/http"
 	"time"
 
@@ -18,34 +19,30 @@ import (
 	"github.com/genesis-arena/gynt/internal/commitment"
 )
 
-const httpTimeout = 10 * time.Second
+// A request has readTimeout to arrive. Its answer may wait for a chain and a provider.
+const readTimeout, writeTimeout = 30 * time.Second, 2 * time.Minute
 
 type serveOptions struct {
-	dir, listen, secretFile string
-	nodes                   []string
-	relays                  func() []string
-	pace                    time.Duration
-	jsonLog                 bool
-	brains                  brainFlags
+	settings
+	listen  string
+	nodes   []string
+	pace    time.Duration
+	jsonLog bool
 }
 
 func serveCommand() *cobra.Command {
 	var o serveOptions
 	cmd := &cobra.Command{
 		Use:   "serve --dir DIR [--listen ADDR] [--node URL]...",
-		Short: "Run a season at its own pace: heartbeats, turns, attestations and the reveal",
-		Long: "Run a season at its own pace: heartbeats, turns, attestations and the reveal.\n\n" +
+		Short: "Run a season at its own pace, with its shop",
+		Long: "Run a season at its own pace: the shop, heartbeats, turns, verdicts, attestations and the reveal.\n\n" +
 			"It runs a house's only validator itself. With several it uses the nodes on the folder's ports,\n" +
 			"or those that --node names, as many as you like, and keeps going as they come and go.",
 		Args: cobra.NoArgs,
 	}
-	dirFlag(cmd, &o.dir)
-	cli.Required(cmd, "dir")
+	o.flags(cmd)
 	nodeFlag(cmd, &o.nodes)
-	o.relays = relayFlag(cmd)
-	secretFileFlag(cmd, &o.secretFile)
-	o.brains.add(cmd)
-	cmd.Flags().StringVar(&o.listen, "listen", "127.0.0.1:8080", "where to serve /healthz and /metrics")
+	cmd.Flags().StringVar(&o.listen, "listen", "", "where to serve the shop, /healthz and /metrics; by default, what the settings say, or 127.0.0.1:8080")
 	cmd.Flags().DurationVar(&o.pace, "pace", 0, "how long a tick of a stepped clock lasts; by default, what the commitment says")
 	cmd.Flags().Var(parsed[bool]{&o.jsonLog, "format", func(text string) (bool, error) {
 		if text != "json" && text != "text" {
@@ -64,52 +61,62 @@ func serveCommand() *cobra.Command {
 }
 
 func (o serveOptions) server(stream io.Writer) (*arena.Server, error) {
-	folder, err := arena.Open(o.dir)
+	setup, err := o.read()
 	if err != nil {
 		return nil, err
 	}
-	terms := folder.Terms
+	terms := setup.Folder.Terms
 	if o.pace < 0 || o.pace > 0 && terms.Clock.Mode != commitment.Stepped {
 		return nil, cli.BadInputf("--pace must be more than zero, and is only for a stepped clock")
 	}
-
+	_, providersErr := setup.Config.Providers(terms)
+	if err := cmp.Or(setup.Brains.Check(terms), providersErr); err != nil {
+		return nil, cli.BadInput(err)
+	}
 	var handler slog.Handler = slog.NewTextHandler(stream, nil)
 	if o.jsonLog {
 		handler = slog.NewJSONHandler(stream, nil)
 	}
 	return &arena.Server{
-		Folder: folder, Log: slog.New(handler).With("label", terms.Label), Relays: o.relays(),
-		SecretFile: cmp.Or(o.secretFile, folder.SecretFile()), Pace: cmp.Or(o.pace, terms.Clock.Tick.Std()),
+		Setup: setup, Log: slog.New(handler).With("label", terms.Label), Pace: cmp.Or(o.pace, terms.Clock.Tick.Std()),
 		Describe: func(event proto.Message) string { return sentence(terms, event) },
 	}, nil
 }
 
 func (o serveOptions) serve(ctx context.Context, server *arena.Server) (err error) {
-	brains, terms, err := o.brains.settle(server.Folder, server.Folder.Terms)
-	if err != nil {
-		return err
-	}
-	if terms.Hash() != server.Folder.Terms.Hash() {
-		return cli.BadInputf("--brain: this season's commitment does not name that model; its prices.models say which it has")
-	}
-	if err := brains.Check(terms); err != nil {
-		return cli.BadInput(err)
-	}
-	listener, err := cli.Listen(ctx, o.listen)
+	listener, err := cli.Listen(ctx, cmp.Or(o.listen, server.Config.Listen))
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	if server.Chains, err = server.Folder.Start(ctx, o.nodes...); err != nil {
+	server.Config.URL = cmp.Or(server.Config.URL, "http://"+listener.Addr().String())
+	folder := server.Folder
+	if server.Chains, err = folder.Start(ctx, o.nodes...); err != nil {
 		return err
 	}
-	if server.Staff, err = hire(ctx, server.Folder, brains); err != nil {
-		return errors.Join(err, server.Chains.Close())
+	defer func() { err = errors.Join(err, server.Chains.Close()) }()
+	if server.Staff, err = hire(ctx, folder, server.Brains); err != nil {
+		return err
 	}
 	defer server.Staff.Close()
-	web := &http.Server{Handler: server.Handler(), ReadTimeout: httpTimeout, WriteTimeout: httpTimeout}
-	go web.Serve(listener) //nolint:errcheck // It returns only once it is closed.
+	if server.Shop, err = folder.OpenShop(ctx, server.Chains, server.Staff, server.Config, server.Pace); err != nil {
+		return err
+	}
+	defer server.Shop.Close()
 
-	server.Log.Info("serving", "season", terms.Name, "commitment", terms.Hash(), "clock", terms.Clock.Mode, "url", "http://"+listener.Addr().String())
-	return errors.Join(server.Run(ctx), web.Close(), server.Chains.Close())
+	// If the shop stops listening the whole server ends, so that no tick is billed without it.
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	web := &http.Server{Handler: server.Handler(), ReadTimeout: readTimeout, WriteTimeout: writeTimeout, BaseContext: func(net.Listener) context.Context { return ctx }}
+	served := make(chan error, 1)
+	go func() {
+		served <- web.Serve(listener)
+		stop()
+	}()
+	server.Log.Info("serving", "season", folder.Terms.Name, "commitment", folder.Terms.Hash(), "clock", folder.Terms.Clock.Mode, "url", server.Config.URL)
+	err = errors.Join(server.Run(ctx), web.Close())
+	if failure := <-served; !errors.Is(failure, http.ErrServerClosed) {
+		return errors.Join(err, failure)
+	}
+	return err
 }

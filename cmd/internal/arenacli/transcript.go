@@ -117,7 +117,7 @@ func (o *transcriptOptions) citations(ctx context.Context, v houseView) (all []*
 		for _, turn := range turns {
 			e := cite(turn.Decision.Transcript, turn.Agent, turn.Turn)
 			if e.Decision = asked(turn.Decision); turn.Refusal != 0 {
-				e.Refusal = fmt.Sprintf("rule %s: %s", refusals[turn.Refusal-1].Rule, refusals[turn.Refusal-1].Reason)
+				e.Refusal = fmt.Sprintf("rule %s: %s", refusals[turn.Refusal-1].Rule, whyRefused(refusals[turn.Refusal-1]))
 			}
 		}
 	}

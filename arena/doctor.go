@@ -1,0 +1,148 @@
+package arena
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/beacon"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/draw"
+	"github.com/genesis-arena/gynt/internal/wall"
+	"github.com/genesis-arena/gynt/rail/pay"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// Diagnosis is the outcome of one of the checks that are made before a season.
+type Diagnosis struct {
+	Check string `json:"check" table:"CHECK"`
+	OK    bool   `json:"ok"`
+	// Detail is what was found, or what to put right.
+	Detail string `json:"detail" table:"DETAIL"`
+}
+
+// Setup is all that a season is served with.
+type Setup struct {
+	Folder *Folder
+	Config Config
+	Brains Brains
+	// Relays is where the draw's beacon is fetched from, and SecretFile where its secret is.
+	Relays     []string
+	SecretFile string
+}
+
+// Examine tries all that a season needs, and moves no money. It goes on after a failure, so that one run shows them all.
+func (d Setup) Examine(ctx context.Context) (all []Diagnosis) {
+	note := func(check, found string, err error) {
+		if all = append(all, Diagnosis{check, err == nil, found}); err != nil {
+			all[len(all)-1].Detail = err.Error()
+		}
+	}
+	terms := d.Folder.Terms
+	note("commitment", "disputes go to "+cmp.Or(terms.Operator.Contact, "nobody, which only a simulated season may say"), d.commitment())
+	note("address", cmp.Or(d.Config.URL, "http://"+d.Config.Listen), d.address())
+	note("keys", "the folder holds the runner's, the rail's and the judge's in each house", d.keys(ctx))
+	note("draw", "the secret is the committed one, and its beacon can be had", d.draw(ctx))
+	workshop := d.Folder.OpenWorkshop(ctx)
+	note("sandbox", workshop.judges[""].Sandbox(), errors.Join(workshop.Problem, workshop.Close()))
+	note("brains", fmt.Sprintf("%s, within %s", d.Brains.Of(terms, commitment.Concord), d.Brains.Budget), d.brains(ctx))
+
+	providers, err := d.Config.Providers(terms)
+	for _, name := range terms.Payments {
+		found := "it answers, with " + map[bool]string{true: "real money", false: "test money"}[terms.Label == commitment.Live]
+		note(string(name), found, cmp.Or(err, d.provider(ctx, name, providers[name])))
+	}
+	return all
+}
+
+func (d Setup) commitment() error {
+	switch terms := d.Folder.Terms; {
+	case terms.Label == commitment.Live && terms.Operator.Contact == "":
+		return errors.New("it gives no operator.contact, so nobody would know where to send a dispute (rule 9.3); edit it, and make a new folder")
+	case terms.Clock.Mode == commitment.WallClock && time.Now().After(terms.Clock.TimeOf(terms.Clock.End())):
+		return errors.New("its last day is over")
+	}
+	return nil
+}
+
+func (d Setup) address() error {
+	if d.Folder.Terms.Label == commitment.Live && !strings.HasPrefix(d.Config.URL, "https://") {
+		return errors.New("a live season needs a url with https, since an order's link is its secret")
+	}
+	if host, _, err := net.SplitHostPort(d.Config.Listen); err != nil {
+		return errors.New("listen: expected HOST:PORT")
+	} else if ip, _ := netip.ParseAddr(host); strings.HasPrefix(d.Config.URL, "https://") && ip.IsLoopback() && !d.Config.BehindProxy {
+		return errors.New("customers come through a proxy, so set behind_proxy, or they all share one rate limit")
+	}
+	return nil
+}
+
+func (d Setup) keys(ctx context.Context) error {
+	chains, err := d.Folder.Read(ctx)
+	if err != nil {
+		return err
+	}
+	for _, house := range chains.Readers {
+		keys := d.Folder.Keys(house.House())
+		for _, role := range []chartertypes.Role{chartertypes.Runner, chartertypes.Rail, chartertypes.Judge} {
+			_, roleErr := keys.Role(ctx, house, role)
+			err = errors.Join(err, roleErr)
+		}
+		_, agentErr := keys.Agent(0, 0)
+		err = errors.Join(err, agentErr)
+	}
+	return errors.Join(err, chains.Close())
+}
+
+func (d Setup) draw(ctx context.Context) error {
+	terms := d.Folder.Terms
+	secret, err := ReadSecret(d.SecretFile)
+	if err == nil {
+		err = draw.CheckSecret(terms, secret)
+	}
+	if err != nil {
+		return err
+	}
+	if time.Now().Before(roundTime(terms)) {
+		_, err = beacon.Fetch(ctx, d.Relays, string(terms.Randomness.DrandChain), beacon.Latest)
+	} else {
+		_, err = FetchBeacon(ctx, terms, d.Relays)
+	}
+	return err
+}
+
+func (d Setup) brains(ctx context.Context) error {
+	terms := d.Folder.Terms
+	if err := d.Brains.Check(terms); err != nil || !terms.Prices.NamesModels() {
+		return err
+	}
+	endpoints, err := d.Brains.endpoints(terms)
+	guard := wall.New(wall.Network{})
+	for _, e := range endpoints {
+		permit := func(context.Context) ([]string, error) { return []string{e.Host()}, nil } // It has been found on the allow-list.
+		err = errors.Join(err, e.Probe(ctx, func(ctx context.Context, r wall.Request) (wall.Response, error) { return guard.Do(ctx, permit, r) }))
+	}
+	return err
+}
+
+func (d Setup) provider(ctx context.Context, name commitment.Word, provider pay.Provider) error {
+	if provider == nil {
+		return fmt.Errorf("the commitment's payments name it, and %s does not set it up", configFile)
+	}
+	terms := d.Folder.Terms
+	live, err := provider.Check(ctx)
+	if err == nil && live != (terms.Label == commitment.Live) {
+		return wrongMoney("its account", !live)
+	}
+	for _, service := range terms.Catalog {
+		if !provider.Accepts(service.Price) {
+			err = errors.Join(err, fmt.Errorf("%s cannot charge the %s of %s", name, service.Price, service.Name))
+		}
+	}
+	return err
+}

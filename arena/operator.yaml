@@ -1,0 +1,22 @@
+# The operator's settings. They are private, and can change during the season: restart `arena serve`.
+# `arena doctor` tries them all. Secrets go in the environment, and never here.
+
+# url: https://arena.example.org   # where customers reach the shop, through your TLS proxy
+# behind_proxy: true               # rate limits then go by X-Forwarded-For
+listen: 127.0.0.1:8080
+orders_per_minute: 60              # for each client
+keep_results: 7d
+insiders: []                       # your own and the payees' wallet addresses and card fingerprints
+
+# x402:                            # a bearer token, if it needs one, in X402_FACILITATOR_TOKEN
+#   facilitator: https://x402.org/facilitator
+#   rpc: https://sepolia.base.org  # settles any doubt about a payment
+#   network: base-sepolia          # base, for a live season
+#   pay_to: "0x…"                  # your wallet
+
+# stripe:                          # with STRIPE_SECRET_KEY and STRIPE_WEBHOOK_SECRET
+#   api: https://api.stripe.com
+
+# models:                          # with OPENAI_API_KEY or ANTHROPIC_API_KEY
+#   budget: 50
+#   price: {input: 3, output: 15}  # what a million tokens really cost

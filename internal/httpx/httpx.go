@@ -1,0 +1,94 @@
+// Package httpx is what the public HTTP services share: JSON answers, bounded bodies and rate limits.
+package httpx
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"net/netip"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// JSON answers with a document.
+func JSON(w http.ResponseWriter, status int, document any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(document) // Whoever asked has gone.
+}
+
+// ErrTooLarge reports a body past its limit.
+var ErrTooLarge = errors.New("the request is too large")
+
+// Body reads a request's body. One that says that it is too large is not read at all.
+func Body(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+	tooLarge := fmt.Errorf("%w: the limit is %d KiB", ErrTooLarge, limit>>10)
+	if r.ContentLength > limit {
+		return nil, tooLarge
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return nil, tooLarge
+	}
+	return body, err
+}
+
+// Limiter limits each client's rate. It is safe for concurrent use.
+type Limiter struct {
+	// PerMinute is the steady rate. A client may use a minute's worth at once.
+	PerMinute int
+	// Proxied takes a client's address from the last entry of X-Forwarded-For, which the operator's own proxy wrote.
+	Proxied bool
+
+	mu sync.Mutex
+	// A client that is not seen while clients fills up twice is forgotten, which bounds the memory.
+	clients, earlier map[netip.Prefix]*rate.Limiter
+}
+
+// Allow takes one request from a client's allowance. If there is none, it sets Retry-After.
+func (l *Limiter) Allow(w http.ResponseWriter, r *http.Request) bool {
+	const remembered = 50_000
+	client := l.client(r)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.clients == nil || len(l.clients) >= remembered {
+		l.clients, l.earlier = map[netip.Prefix]*rate.Limiter{}, l.clients
+	}
+	if l.clients[client] == nil {
+		l.clients[client] = cmp.Or(l.earlier[client], rate.NewLimiter(rate.Every(time.Minute/time.Duration(l.PerMinute)), l.PerMinute))
+	}
+	if l.clients[client].Allow() {
+		return true
+	}
+	RetryAfter(w, time.Minute/time.Duration(l.PerMinute))
+	return false
+}
+
+// client returns an IPv4 address, or the IPv6 network that one subscriber has.
+func (l *Limiter) client(r *http.Request) netip.Prefix {
+	const subscriber = 64
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	address := peer.Addr()
+	if hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ","); l.Proxied {
+		if forwarded, err := netip.ParseAddr(strings.TrimSpace(hops[len(hops)-1])); err == nil {
+			address = forwarded
+		}
+	}
+	address = address.Unmap()
+	network, _ := address.Prefix(min(address.BitLen(), subscriber))
+	return network
+}
+
+// RetryAfter tells a client how long to wait, in whole seconds.
+func RetryAfter(w http.ResponseWriter, wait time.Duration) {
+	w.Header().Set("Retry-After", strconv.Itoa(max(int(math.Ceil(wait.Seconds())), 1)))
+}

@@ -1,0 +1,128 @@
+package rail
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/catalog"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/judge/contract"
+	"github.com/genesis-arena/gynt/rail/desk"
+)
+
+// shownCases is how many of an author's own cases a listing has.
+const shownCases = 10
+
+// Listing is a service for sale, with all that a customer is told before paying (rules 4.4 and 5.1).
+type Listing struct {
+	House       commitment.House `json:"house"`
+	Service     string           `json:"service"`
+	Description string           `json:"description"`
+	Cannot      string           `json:"cannot"`
+	// Price is that of the agent whose turn it is.
+	Price money.USD         `json:"price_uusd"`
+	Pay   []commitment.Word `json:"pay"`
+	URL   string            `json:"url"`
+	// Closed says why no order is taken now, and FreeAt when one may be.
+	Closed string    `json:"closed,omitempty"`
+	FreeAt time.Time `json:"free_at,omitzero"`
+	// AuthorTested is true of an agents' own service, whose only contract is the one that its author wrote.
+	AuthorTested bool            `json:"author_tested"`
+	Version      uint32          `json:"version,omitempty"`
+	Cases        []contract.Case `json:"cases,omitempty"`
+}
+
+// Shelf is all that is for sale.
+type Shelf struct {
+	Label    commitment.Word `json:"label"`
+	MaxInput int             `json:"max_input_bytes"`
+	Keep     int64           `json:"results_kept_seconds"`
+	Services []Listing       `json:"services"`
+	// Unavailable is the houses that cannot be reached, and the listings that cannot be read.
+	Unavailable []string `json:"unavailable"`
+}
+
+// Shelf returns every house's listings. What is wrong with one house or one listing keeps no other from being sold.
+func (r *Rail) Shelf(ctx context.Context) Shelf {
+	const patience = 3 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	desks := make([]*desk.Desk, len(commitment.Houses()))
+	var reads sync.WaitGroup
+	for i, name := range commitment.Houses() {
+		reads.Go(func() { desks[i], _ = r.desk(ctx, name) })
+	}
+	reads.Wait()
+
+	shelf := Shelf{Label: r.terms.Label, MaxInput: catalog.MaxInput, Keep: int64(r.options.Keep.Seconds()), Services: []Listing{}, Unavailable: []string{}}
+	for i, d := range desks {
+		if d == nil {
+			shelf.Unavailable = append(shelf.Unavailable, string(commitment.Houses()[i]))
+			continue
+		}
+		for _, service := range offered(d) {
+			if listing, err := r.listing(d, service); err == nil {
+				shelf.Services = append(shelf.Services, listing)
+			} else {
+				shelf.Unavailable = append(shelf.Unavailable, fmt.Sprint(d.House, "/", service))
+			}
+		}
+	}
+	return shelf
+}
+
+func offered(d *desk.Desk) []string {
+	services := map[string]bool{}
+	for _, member := range d.Members {
+		for _, offer := range member.Offers {
+			services[offer.Service] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(services))
+}
+
+func (r *Rail) listing(d *desk.Desk, service string) (Listing, error) {
+	job, err := d.Quote("", service, 0)
+	l := Listing{
+		House: d.House, Service: service, Price: job.Price, Pay: r.ways(job.Price), AuthorTested: job.Build != 0,
+		URL: fmt.Sprintf("%s/v1/houses/%s/services/%s", r.options.URL, d.House, service),
+	}
+	l.Description, l.Cannot = describe(d, service)
+	if closed, ok := errors.AsType[*desk.ClosedError](err); ok {
+		l.Closed, l.FreeAt, err = closed.Reason, r.FreeAt(closed), nil
+	}
+	if err != nil || job.Build == 0 {
+		return l, err
+	}
+	build := d.Build(job.Build)
+	cases, err := r.options.Workshop.Cases(build)
+	cases = slices.DeleteFunc(cases, func(c contract.Case) bool { return c.Hidden })
+	l.Version, l.Cases = build.Blurb.Version, cases[:min(len(cases), shownCases)]
+	return l, err
+}
+
+// describe returns what a service does, and what it cannot.
+func describe(d *desk.Desk, service string) (does, cannot string) {
+	if build := d.Build(d.Service(service).Listed); build.ID != 0 {
+		return build.Blurb.Description, build.Blurb.Cannot
+	}
+	entry, _ := catalog.Find(service)
+	return entry.Does, entry.Cannot
+}
+
+// FreeAt returns when a house that is closed may take an order, or zero. On a stepped clock it is the latest that this can be.
+func (r *Rail) FreeAt(closed *desk.ClosedError) time.Time {
+	switch {
+	case closed.Never:
+		return time.Time{}
+	case r.terms.Clock.Mode == commitment.WallClock:
+		return r.terms.Clock.TimeOf(closed.Until)
+	}
+	return time.Now().Add(time.Duration(closed.Until-closed.Now) * r.options.Pace).UTC().Add(time.Second).Truncate(time.Second)
+}

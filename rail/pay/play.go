@@ -1,0 +1,80 @@
+package pay
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/internal/plain"
+)
+
+// PlayHeader names a payer of play money.
+const PlayHeader = "Play-Payer"
+
+// Play is money that anyone can make up. A live season refuses it.
+type Play struct{}
+
+var _ Provider = Play{}
+
+// Accepts implements Provider.
+func (Play) Accepts(money.USD) bool { return true }
+
+// Open implements Provider.
+func (Play) Open(request http.Header, key string) (Payment, error) {
+	name := strings.TrimSpace(request.Get(PlayHeader))
+	if name == "" {
+		return Payment{}, ErrNoPayment
+	}
+	if err := plain.Check(name, commitment.MaxName); err != nil {
+		return Payment{}, &RefusedError{Reason: PlayHeader + " " + err.Error(), Malformed: true}
+	}
+	p := Payment{ID: "play-" + key}
+	Update(&p, func(s *Status) { s.Identity = strings.ToLower(name) })
+	return p, nil
+}
+
+// Challenge implements Provider.
+func (Play) Challenge(http.Header, Payment) string {
+	return "for play money, send the header " + PlayHeader + ": ANY-NAME"
+}
+
+// Acknowledge implements Provider.
+func (Play) Acknowledge(http.Header, Payment) {}
+
+// Authorise implements Provider.
+func (Play) Authorise(_ context.Context, p *Payment) (Status, error) {
+	return Update(p, func(s *Status) { s.Stage = Authorised }), nil
+}
+
+// Look implements Provider.
+func (Play) Look(_ context.Context, p *Payment) (Status, error) { return Update[Status](p, nil), nil }
+
+// Capture implements Provider.
+func (Play) Capture(_ context.Context, p *Payment) (Status, error) {
+	return Update(p, func(s *Status) { s.Stage, s.Amount = Captured, p.Amount }), nil
+}
+
+// Release implements Provider.
+func (Play) Release(_ context.Context, p *Payment) (Status, error) {
+	return Update(p, func(s *Status) {
+		if s.Stage != Captured {
+			s.Stage = Void
+		}
+	}), nil
+}
+
+// Refund implements Provider.
+func (Play) Refund(_ context.Context, p *Payment, key string, amount money.USD) error {
+	Update(p, func(s *Status) {
+		if !slices.ContainsFunc(s.Returns, func(r Return) bool { return r.Key == key }) {
+			s.Returns = append(s.Returns, Return{Reference: key, Key: key, Amount: amount})
+		}
+	})
+	return nil
+}
+
+// Check implements Provider.
+func (Play) Check(context.Context) (bool, error) { return false, nil }

@@ -1,0 +1,97 @@
+package x402
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The headers of version 2. Each is JSON in base64.
+const (
+	requiredHeader = "Payment-Required"
+	// SignatureHeader carries a payment.
+	SignatureHeader = "Payment-Signature"
+	responseHeader  = "Payment-Response"
+
+	version   = 2
+	scheme    = "exact"
+	maxHeader = 16 << 10
+)
+
+type requirements struct {
+	Scheme            string            `json:"scheme"`
+	Network           string            `json:"network"`
+	Amount            string            `json:"amount"`
+	Asset             string            `json:"asset"`
+	PayTo             string            `json:"payTo"`
+	MaxTimeoutSeconds int               `json:"maxTimeoutSeconds"`
+	Extra             map[string]string `json:"extra"`
+}
+
+// payload is a customer's EIP-3009 authorisation, and the terms that it answers.
+type payload struct {
+	Version  int          `json:"x402Version"`
+	Accepted requirements `json:"accepted"`
+	Payload  struct {
+		Signature     string        `json:"signature"`
+		Authorization authorization `json:"authorization"`
+	} `json:"payload"`
+}
+
+type authorization struct {
+	From        string `json:"from"`
+	To          string `json:"to"`
+	Value       string `json:"value"`
+	ValidAfter  string `json:"validAfter"`
+	ValidBefore string `json:"validBefore"`
+	Nonce       string `json:"nonce"`
+}
+
+// expires returns the first moment at which the authorisation can no longer be used.
+func (a authorization) expires() time.Time {
+	seconds, _ := strconv.ParseInt(a.ValidBefore, 10, 64) // It was checked as it was read.
+	return time.Unix(seconds, 0)
+}
+
+// verdict is a facilitator's answer to verify or to settle.
+type verdict struct {
+	IsValid       *bool  `json:"isValid,omitempty"`
+	InvalidReason string `json:"invalidReason,omitempty"`
+	Success       bool   `json:"success"`
+	ErrorReason   string `json:"errorReason,omitempty"`
+	Payer         string `json:"payer"`
+	Transaction   string `json:"transaction"`
+	Network       string `json:"network"`
+}
+
+var (
+	addressPattern = regexp.MustCompile(`^0x[0-9a-fA-F]{40}$`)
+	noncePattern   = regexp.MustCompile(`^0x[0-9a-fA-F]{64}$`)
+	numberPattern  = regexp.MustCompile(`^(0|[1-9]\d{0,14})$`)
+)
+
+func encode(document any) string {
+	data, _ := json.Marshal(document) // This package's types hold nothing that JSON cannot encode.
+	return base64.StdEncoding.EncodeToString(data)
+}
+
+func decode(header string) (p payload, err error) {
+	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(header[:min(len(header), maxHeader)], "="))
+	if err != nil || len(header) > maxHeader || json.Unmarshal(data, &p) != nil {
+		return p, errors.New("it is not JSON in base64, of up to 16 KiB")
+	}
+	switch a := p.Payload.Authorization; {
+	case p.Version != version:
+		return p, fmt.Errorf("this shop speaks version %d of x402", version)
+	case !addressPattern.MatchString(a.From) || !noncePattern.MatchString(a.Nonce) || p.Payload.Signature == "":
+		return p, errors.New("it holds no signed EIP-3009 authorisation")
+	case !numberPattern.MatchString(a.Value) || !numberPattern.MatchString(a.ValidAfter) || !numberPattern.MatchString(a.ValidBefore) || a.Value == "0":
+		return p, errors.New("its value and its times must be whole numbers")
+	}
+	return p, nil
+}

@@ -1,0 +1,181 @@
+package rail
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/internal/sqlite"
+	"github.com/genesis-arena/gynt/rail/pay"
+)
+
+// Reconciliation compares the providers, the rail's book and the chains.
+type Reconciliation struct {
+	// OK is true if nothing differs. What is still open cannot be compared yet, and is only counted.
+	OK          bool            `json:"ok"`
+	Label       commitment.Word `json:"label"`
+	Providers   []Account       `json:"providers"`
+	Differences []Difference    `json:"differences"`
+}
+
+// Account is one provider's orders that have ended. Captured, less Returned, ByHand and Owed, is OnChain plus Unbooked.
+type Account struct {
+	Provider commitment.Word `json:"provider" table:"PROVIDER"`
+	Orders   int             `json:"orders" table:"ORDERS"`
+	Open     int             `json:"open" table:"OPEN"`
+	Captured money.USD       `json:"captured_uusd" table:"CAPTURED"`
+	Returned money.USD       `json:"returned_uusd" table:"RETURNED"`
+	// ByHand is what a person has sent back, and Owed what is in the outbox.
+	ByHand  money.USD `json:"returned_by_hand_uusd" table:"BY HAND"`
+	Owed    money.USD `json:"owed_uusd" table:"OWED"`
+	OnChain money.USD `json:"on_chain_uusd" table:"ON CHAIN"`
+	// Unbooked is what no chain can follow: a chargeback that was overturned, less a gift that was taken back.
+	Unbooked money.USD `json:"unbooked_uusd" table:"UNBOOKED"`
+	Fees     money.USD `json:"fees_uusd" table:"FEES"`
+	// Net is what the operator is left with.
+	Net money.USD `json:"net_uusd" table:"NET"`
+}
+
+// Difference is one payment on which they disagree.
+type Difference struct {
+	Order  string           `json:"order" table:"ORDER"`
+	House  commitment.House `json:"house" table:"HOUSE"`
+	Detail string           `json:"detail" table:"DIFFERENCE"`
+}
+
+// entry is what a chain has of a payment.
+type entry struct {
+	house     commitment.House
+	kept      money.USD
+	delivered bool
+}
+
+// SimulatedPrefix begins the payment ids of an exhibition's own customers, who pay no provider.
+const SimulatedPrefix = "sim-"
+
+// Reconcile asks each provider about every order afresh, and changes nothing.
+func (b *Book) Reconcile(ctx context.Context, houses []*client.Reader, providers map[commitment.Word]pay.Provider) (Reconciliation, error) {
+	terms := houses[0].Terms()
+	report := Reconciliation{Label: terms.Label, Differences: []Difference{}}
+	// Whatever has ended by the first reading is on chain, and whatever is on chain is in the last.
+	orders, ordersErr := b.orders(ctx, "true ORDER BY created")
+	entries, entriesErr := booked(ctx, houses)
+	known, knownErr := sqlite.Select(ctx, b.db, sqlite.Column[string], `SELECT id FROM orders`)
+	if err := errors.Join(ordersErr, entriesErr, knownErr); err != nil {
+		return report, err
+	}
+
+	lines, details := make([]Account, len(orders)), make([]string, len(orders))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(4) // Providers limit the rate of reads.
+	for i, o := range orders {
+		group.Go(func() (err error) {
+			lines[i], details[i], err = b.compare(ctx, &o, providers[o.provider], entries[o.ID])
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return report, err
+	}
+	for _, name := range terms.Payments {
+		report.Providers = append(report.Providers, Account{Provider: name})
+	}
+	for i, o := range orders {
+		report.Providers[slices.Index(terms.Payments, o.provider)].add(lines[i])
+		if details[i] != "" {
+			report.Differences = append(report.Differences, Difference{o.ID, o.house, details[i]})
+		}
+	}
+	for _, id := range known {
+		delete(entries, id)
+	}
+	for _, id := range slices.Sorted(maps.Keys(entries)) {
+		if terms.Label != commitment.Simulated || !strings.HasPrefix(id, SimulatedPrefix) {
+			report.Differences = append(report.Differences, Difference{id, entries[id].house, "the chain has this payment, and the rail never took it"})
+		}
+	}
+	report.OK = len(report.Differences) == 0
+	return report, nil
+}
+
+func booked(ctx context.Context, houses []*client.Reader) (map[string]entry, error) {
+	entries := map[string]entry{}
+	for _, house := range houses {
+		receipts, receiptsErr := read(ctx, house, client.View.Receipts)
+		credits, creditsErr := read(ctx, house, client.View.Credits)
+		if err := errors.Join(receiptsErr, creditsErr); err != nil {
+			return nil, fmt.Errorf("%s: %w", house.House(), err)
+		}
+		// A payment that two chains have counts for both, and so differs.
+		for _, r := range receipts {
+			e := entry{house.House(), entries[r.PaymentID].kept, r.Delivered()}
+			if e.delivered {
+				e.kept += r.Amount - r.Refunded
+			}
+			entries[r.PaymentID] = e
+		}
+		for _, c := range credits {
+			entries[c.PaymentID] = entry{house.House(), entries[c.PaymentID].kept + c.Amount, true}
+		}
+	}
+	return entries, nil
+}
+
+// compare returns one order's line, and how the three disagree on it, if they do.
+func (b *Book) compare(ctx context.Context, o *order, provider pay.Provider, e entry) (line Account, detail string, err error) {
+	if !o.ended() {
+		return Account{Open: 1}, "", nil
+	}
+	if provider == nil {
+		return line, "", fmt.Errorf("there are orders by %s, which is not configured", o.provider)
+	}
+	status, statusErr := provider.Look(ctx, &o.Payment)
+	refunds, refundsErr := b.refunds(ctx, "order_id = ?", o.ID)
+	if err := errors.Join(statusErr, refundsErr); err != nil {
+		return line, "", fmt.Errorf("the order %s: %w", o.ID, err)
+	}
+	line = Account{Orders: 1, Captured: status.Amount, Returned: status.Returned(), OnChain: e.kept, Fees: status.Fee}
+	for _, f := range refunds {
+		line.count(f, status)
+	}
+	if o.isCredit && o.state == delivered {
+		line.Unbooked = -line.Returned
+	}
+	kept := line.Captured - line.Returned - line.ByHand - line.Owed
+	switch line.Net = kept - line.Fees; {
+	case o.paid != (status.Stage == pay.Captured) || o.paid && status.Amount != o.Amount:
+		detail = fmt.Sprintf("the provider has captured %s, and the rail has this order of %s as paid: %t", status.Amount, o.Amount, o.paid)
+	case e.delivered != (o.state == delivered):
+		detail = fmt.Sprintf("the rail has it as %s, and the chain as delivered: %t", o.state, e.delivered)
+	case kept != line.OnChain+line.Unbooked:
+		detail = fmt.Sprintf("the customer is out %s, and the chain has %s", kept, line.OnChain)
+	}
+	return line, detail, nil
+}
+
+// count adds a refund that the provider's own figures leave out.
+func (a *Account) count(f refund, status pay.Status) {
+	at := slices.IndexFunc(status.Returns, f.is)
+	switch {
+	case f.state == byHand:
+		a.ByHand += f.amount
+	case at >= 0 && status.Returns[at].Chargeback && status.Returns[at].Failed:
+		a.Unbooked += f.amount
+	case f.state != made && (at < 0 || status.Returns[at].Failed):
+		a.Owed += f.amount
+	}
+}
+
+func (a *Account) add(line Account) {
+	a.Orders, a.Open = a.Orders+line.Orders, a.Open+line.Open
+	a.Captured, a.Returned, a.ByHand, a.Owed = a.Captured+line.Captured, a.Returned+line.Returned, a.ByHand+line.ByHand, a.Owed+line.Owed
+	a.OnChain, a.Unbooked, a.Fees, a.Net = a.OnChain+line.OnChain, a.Unbooked+line.Unbooked, a.Fees+line.Fees, a.Net+line.Net
+}

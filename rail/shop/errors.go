@@ -1,0 +1,78 @@
+package shop
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/rail"
+	"github.com/genesis-arena/gynt/rail/desk"
+	"github.com/genesis-arena/gynt/rail/pay"
+)
+
+var errRate = errors.New("too many requests; wait as long as Retry-After says")
+
+type badRequestError struct{ error }
+
+func (e badRequestError) Unwrap() error { return e.error }
+
+// problem is the body of every refusal.
+type problem struct {
+	Label commitment.Word `json:"label"`
+	Error string          `json:"error"`
+	// With a 402.
+	Price money.USD `json:"price_uusd,omitempty"`
+	Terms string    `json:"terms,omitempty"`
+	Ways  []string  `json:"ways_to_pay,omitempty"`
+	// With a 503 from a house that is closed.
+	FreeAt time.Time `json:"free_at,omitzero"`
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// fail answers a request that charged nothing.
+func (s shop) fail(w http.ResponseWriter, r *http.Request, err error) {
+	p, status := problem{Label: s.Terms().Label, Error: err.Error()}, statusOfError(err)
+	if unpaid, ok := errors.AsType[*rail.UnpaidError](err); ok {
+		payment := unpaid.Payment
+		payment.URL = s.URL + r.URL.RequestURI()
+		status, p.Price, p.Terms, p.Ways = http.StatusPaymentRequired, payment.Amount, payment.Terms, s.Challenge(w.Header(), payment)
+	} else if closed, ok := errors.AsType[*desk.ClosedError](err); ok && closed.Never {
+		status = http.StatusGone
+	} else if ok {
+		status, p.FreeAt = http.StatusServiceUnavailable, s.FreeAt(closed)
+		httpx.RetryAfter(w, time.Until(p.FreeAt))
+	} else if status == 0 {
+		// The cause may name the operator's own machines. The route is logged, and not the address, which may be a secret.
+		if r.Context().Err() == nil {
+			s.Log.Warn("the shop could not answer", "route", r.Pattern, "error", err)
+		}
+		status, p.Error = http.StatusServiceUnavailable, "the house or the payment provider cannot be reached; send the same request again in a moment"
+		httpx.RetryAfter(w, time.Second)
+	}
+	httpx.JSON(w, status, p)
+}
+
+func statusOfError(err error) int {
+	switch {
+	case errors.Is(err, errRate), errors.Is(err, rail.ErrBusy):
+		return http.StatusTooManyRequests
+	case errors.Is(err, httpx.ErrTooLarge):
+		return http.StatusRequestEntityTooLarge
+	case errors.Is(err, rail.ErrNotFound), errors.Is(err, desk.ErrNotSold):
+		return http.StatusNotFound
+	case errors.Is(err, rail.ErrReused), errors.Is(err, rail.ErrNotRefundable):
+		return http.StatusConflict
+	case is[*desk.FailedError](err):
+		return http.StatusUnprocessableEntity
+	case is[badRequestError](err), is[*pay.RefusedError](err), errors.Is(err, rail.ErrNoProvider):
+		return http.StatusBadRequest
+	}
+	return 0
+}

@@ -1,0 +1,225 @@
+// Package shop is the rail over HTTP.
+package shop
+
+import (
+	"cmp"
+	_ "embed" // For go:embed.
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/catalog"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/rail"
+	"github.com/genesis-arena/gynt/rail/pay"
+	"github.com/genesis-arena/gynt/rail/pay/x402"
+)
+
+//go:embed openapi.json
+var description []byte
+
+const (
+	// patience is how long a customer is kept waiting before they are given the order's link instead.
+	patience = 25 * time.Second
+	// glance is the same for a look at that link.
+	glance     = 3 * time.Second
+	maxWebhook = 256 << 10
+	maxForm    = 8 << 10
+	// readsPerOrder is how many more requests that place no order a client may make.
+	readsPerOrder = 10
+)
+
+// Options sets up a shop.
+type Options struct {
+	// URL is its public address.
+	URL string
+	// Rate is how many orders one client may try in a minute.
+	Rate    int
+	Proxied bool
+	Log     *slog.Logger
+}
+
+type shop struct {
+	*rail.Rail
+	Options
+}
+
+// Mount adds the shop's routes.
+func Mount(mux *http.ServeMux, r *rail.Rail, options Options) {
+	s := shop{r, options}
+	orders := &httpx.Limiter{PerMinute: options.Rate, Proxied: options.Proxied}
+	reads := &httpx.Limiter{PerMinute: readsPerOrder * options.Rate, Proxied: options.Proxied}
+	for _, route := range []struct {
+		pattern string
+		limiter *httpx.Limiter
+		handle  func(http.ResponseWriter, *http.Request) error
+	}{
+		{"GET /v1/openapi.json", reads, s.describe},
+		{"GET /v1/services", reads, s.services},
+		{"POST /v1/houses/{house}/services/{service}", orders, s.hire},
+		{"POST /v1/houses/{house}/credit/{kind}", orders, s.give},
+		{"GET /v1/orders/{token}", reads, s.order},
+		{"GET /v1/orders/{token}/result", reads, s.result},
+		{"POST /v1/orders/{token}/refund", orders, s.askRefund},
+		{"POST /v1/webhooks/{provider}", reads, s.webhook},
+		{"GET /orders/{token}", reads, s.page},
+		{"POST /orders/{token}", orders, s.askRefundOnPage},
+	} {
+		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
+			// An order's address is its secret.
+			w.Header().Set("Cache-Control", "no-store")
+			w.Header().Set("Referrer-Policy", "no-referrer")
+			if !route.limiter.Allow(w, r) {
+				s.fail(w, r, errRate)
+			} else if err := route.handle(w, r); err != nil {
+				s.fail(w, r, err)
+			}
+		})
+	}
+}
+
+func (s shop) describe(w http.ResponseWriter, _ *http.Request) error {
+	httpx.JSON(w, http.StatusOK, json.RawMessage(description))
+	return nil
+}
+
+func (s shop) services(w http.ResponseWriter, r *http.Request) error {
+	httpx.JSON(w, http.StatusOK, s.Shelf(r.Context()))
+	return nil
+}
+
+func (s shop) hire(w http.ResponseWriter, r *http.Request) error {
+	input, err := httpx.Body(w, r, catalog.MaxInput)
+	if err != nil {
+		return badRequestError{err}
+	}
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		return badRequestError{errors.New("send the file itself as the body, as curl --data-binary @FILE does, and not a form")}
+	}
+	return s.place(w, r, rail.Request{Service: strings.ToLower(r.PathValue("service")), Input: input})
+}
+
+func (s shop) give(w http.ResponseWriter, r *http.Request) error {
+	const least, most = money.Cent, 10_000 * money.Dollar
+	kind := rail.CreditKind(r.PathValue("kind"))
+	if kind == 0 {
+		return fmt.Errorf("%w: credit is a supply_drop, a sponsorship or a patron_bounty", rail.ErrNotFound)
+	}
+	amount, err := money.Parse(r.URL.Query().Get("amount"))
+	if err == nil && (amount < least || amount > most) {
+		err = fmt.Errorf("a gift is from %s to %s", least, most)
+	}
+	if err != nil {
+		return badRequestError{fmt.Errorf("amount: %w", err)}
+	}
+	return s.place(w, r, rail.Request{Credit: kind, Amount: amount})
+}
+
+func (s shop) place(w http.ResponseWriter, r *http.Request, request rail.Request) (err error) {
+	if request.House, err = commitment.ParseHouse(r.PathValue("house")); err != nil {
+		return fmt.Errorf("%w: %w", rail.ErrNotFound, err)
+	}
+	request.Header, request.Provider = r.Header, commitment.Word(strings.ToLower(r.URL.Query().Get("pay")))
+	if r.Header.Get(x402.SignatureHeader) != "" {
+		request.Provider = commitment.X402
+	} else if request.Provider == "" && r.Header.Get(pay.PlayHeader) != "" {
+		request.Provider = commitment.PlayMoney
+	}
+	id, err := s.Place(r.Context(), request)
+	if err != nil {
+		return err
+	}
+	o, err := s.Await(r.Context(), id, patience)
+	if err != nil {
+		// The payment is recorded, so whatever went wrong the customer must not be led to pay again.
+		o = rail.Order{Label: s.Terms().Label, ID: id, Status: rail.Pending, House: request.House, Link: s.Link(id)}
+	}
+	maps.Copy(w.Header(), o.Header)
+	w.Header().Set("Location", s.URL+"/v1/orders/"+s.Token(id))
+	httpx.JSON(w, statusOf(o), o)
+	return nil
+}
+
+func statusOf(o rail.Order) int {
+	switch {
+	case o.Status == rail.AwaitingPayment:
+		return http.StatusCreated
+	case o.Status == rail.Pending:
+		return http.StatusAccepted
+	case o.Receipt != "" || o.Status == rail.Credited:
+		return http.StatusOK
+	}
+	return http.StatusConflict
+}
+
+// find returns the order of a request's token. A customer who comes back from a checkout does not wait for its webhook.
+func (s shop) find(r *http.Request) (rail.Order, error) {
+	id, err := s.Resolve(r.PathValue("token"))
+	if err != nil {
+		return rail.Order{}, err
+	}
+	return s.Await(r.Context(), id, glance)
+}
+
+func (s shop) order(w http.ResponseWriter, r *http.Request) error {
+	o, err := s.find(r)
+	if err == nil {
+		httpx.JSON(w, http.StatusOK, o)
+	}
+	return err
+}
+
+func (s shop) result(w http.ResponseWriter, r *http.Request) error {
+	o, err := s.find(r)
+	if err != nil || o.Result == nil {
+		return cmp.Or(err, fmt.Errorf("%w: the order is %s, and has no result", rail.ErrNotFound, o.Status))
+	}
+	// A result may be HTML, and is never a page of ours.
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	_, _ = io.WriteString(w, *o.Result) // Whoever asked has gone.
+	return nil
+}
+
+func (s shop) askRefund(w http.ResponseWriter, r *http.Request) error {
+	var ask struct{ Reason string }
+	body, err := httpx.Body(w, r, maxForm)
+	if err != nil || json.Unmarshal(body, &ask) != nil {
+		return badRequestError{cmp.Or(err, errors.New(`expected {"reason": TEXT}`))}
+	}
+	if err := s.ask(r, ask.Reason); err != nil {
+		return err
+	}
+	return s.order(w, r)
+}
+
+func (s shop) ask(r *http.Request, reason string) error {
+	id, err := s.Resolve(r.PathValue("token"))
+	if err != nil {
+		return err
+	}
+	if reason = strings.TrimSpace(reason); reason == "" || len(reason) > rail.MaxReason {
+		return badRequestError{fmt.Errorf("give a reason, of up to %d bytes", rail.MaxReason)}
+	}
+	return s.AskRefund(r.Context(), id, reason)
+}
+
+func (s shop) webhook(w http.ResponseWriter, r *http.Request) error {
+	body, err := httpx.Body(w, r, maxWebhook)
+	if err != nil {
+		return badRequestError{err}
+	}
+	if err := s.Notice(r.Context(), commitment.Word(r.PathValue("provider")), r.Header, body); err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
