@@ -311,7 +311,12 @@ type mute struct {
 	down *atomic.Bool
 }
 
-func (m mute) ABCIQueryWithOptions(ctx context.Context, path string, data cmtbytes.HexBytes, opts rpcclient.ABCIQueryOptions) (*coretypes.ResultABCIQuery, error) {
+func (m mute) ABCIQueryWithOptions(
+	ctx context.Context,
+	path string,
+	data cmtbytes.HexBytes,
+	opts rpcclient.ABCIQueryOptions,
+) (*coretypes.ResultABCIQuery, error) {
 	if m.down.Load() {
 		return nil, errCutOff
 	}

@@ -91,7 +91,11 @@ func (c Config) check(v *strictyaml.Checker, terms *commitment.Commitment) {
 			return new(url.URL)
 		}
 		ip, _ := netip.ParseAddr(u.Hostname())
-		v.Require(u.Scheme == "https" || ip.IsLoopback() || ip.IsPrivate() || u.Hostname() == "localhost", key, "plain http is only for localhost or a private address")
+		v.Require(
+			u.Scheme == "https" || ip.IsLoopback() || ip.IsPrivate() || u.Hostname() == "localhost",
+			key,
+			"plain http is only for localhost or a private address",
+		)
 		return u
 	}
 	if c.URL != "" {
@@ -139,7 +143,11 @@ func (c Config) Providers(terms *commitment.Commitment) (map[commitment.Word]pay
 	transport, _ := http.DefaultTransport.(*http.Transport)
 	transport = transport.Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	client := &http.Client{Transport: transport, Timeout: c.Timeout.Std(), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{
+		Transport:     transport,
+		Timeout:       c.Timeout.Std(),
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	if slices.Contains(terms.Payments, commitment.PlayMoney) {
 		providers[commitment.PlayMoney] = pay.Play{}
 	}

@@ -19,7 +19,8 @@ func settings(t *testing.T, terms *commitment.Commitment, text string) (arena.Co
 	return (&arena.Folder{Season: arena.Season{Terms: terms}}).Config(path)
 }
 
-const usdc = "x402: {facilitator: https://f.example.com, rpc: https://r.example.com, network: base-sepolia, pay_to: 0x00000000000000000000000000000000000000a1}\n"
+const usdc = "x402: {facilitator: https://f.example.com, rpc: https://r.example.com, " +
+	"network: base-sepolia, pay_to: 0x00000000000000000000000000000000000000a1}\n"
 
 func TestSettingsThatWouldLoseMoneyOrLeakALinkAreRefused(t *testing.T) {
 	t.Parallel()

@@ -124,7 +124,7 @@ func (d Setup) brains(ctx context.Context) error {
 	endpoints, err := d.Brains.endpoints(terms)
 	guard := wall.New(wall.Network{})
 	for _, e := range endpoints {
-		permit := func(context.Context) ([]string, error) { return []string{e.Host()}, nil } // It has been found on the allow-list.
+		permit := func(ctx context.Context) ([]string, error) { return []string{e.Host()}, ctx.Err() } // It has been found on the allow-list.
 		err = errors.Join(err, e.Probe(ctx, func(ctx context.Context, r wall.Request) (wall.Response, error) { return guard.Do(ctx, permit, r) }))
 	}
 	return err

@@ -44,7 +44,11 @@ func loadProgram(folder string) (s source, err error) {
 		return s, err
 	}
 	if _, found := s.Files[s.Entry]; !found {
-		return s, fmt.Errorf("the brain %s has no entry file: give it a main.py, main.js, main.star or the like, or a %s with runtime and entry", folder, programManifest)
+		return s, fmt.Errorf(
+			"the brain %s has no entry file: give it a main.py, main.js, main.star or the like, or a %s with runtime and entry",
+			folder,
+			programManifest,
+		)
 	}
 	_, err = runtimes.Find(string(s.Runtime))
 	return s, err

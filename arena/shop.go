@@ -38,7 +38,14 @@ func (f *Folder) OpenShop(ctx context.Context, chains *Chains, staff *Staff, c C
 		return nil, err
 	}
 	options := rail.Options{
-		Providers: providers, Workshop: staff.Workshop, Guard: staff.Guard, Secret: secret, URL: c.URL, Keep: c.Keep.Std(), Insiders: slices.Clone(c.Insiders), Pace: pace,
+		Providers: providers,
+		Workshop:  staff.Workshop,
+		Guard:     staff.Guard,
+		Secret:    secret,
+		URL:       c.URL,
+		Keep:      c.Keep.Std(),
+		Insiders:  slices.Clone(c.Insiders),
+		Pace:      pace,
 	}
 	if c.X402 != nil {
 		options.Insiders = append(options.Insiders, c.X402.PayTo)

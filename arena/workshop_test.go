@@ -47,7 +47,11 @@ func TestWhatCannotBeReadIsSentOnForItsRefusalAndWhatWasChangedIsNeverRun(t *tes
 	require.Empty(t, unread.Submission)
 	require.Contains(t, unread.Reason, "contract.yaml")
 
-	d, err := workshop.Accept(agenttypes.Decision{}, code, `cases: [{name: a, input: a, output: A}, {name: b, input: A, output: A}, {name: c, input: c, output: C}]`)
+	d, err := workshop.Accept(
+		agenttypes.Decision{},
+		code,
+		`cases: [{name: a, input: a, output: A}, {name: b, input: A, output: A}, {name: c, input: c, output: C}]`,
+	)
 	require.NoError(t, err)
 	build := agenttypes.Build{ID: 1, Service: d.Service, Submission: d.Submission, Contract: d.Contract}
 	verdict, err := workshop.Judge(t.Context(), client.KeyFromSecret([]byte("judge")), build, agenttypes.Build{})

@@ -102,7 +102,8 @@ func TestAFalseWordAboutAnotherHouseIsCaughtAndNamed(t *testing.T) {
 	catch(t, map[string]forgery{
 		"a false leader": {
 			attest("$9", "$1", "$1.50", "$5"),
-			`hive 27 attestation: the attestation of day 0 is false: it makes concord the leader, which was outlands; .*concord alive at \$9.00, and its chain alive at \$0.50`,
+			`hive 27 attestation: the attestation of day 0 is false: it makes concord the leader, which was outlands; ` +
+				`.*concord alive at \$9.00, and its chain alive at \$0.50`,
 		},
 		"a false last place": {
 			attest("$1.20", "$1", "$1.50", "$5"), `hive 27 attestation: the attestation of day 0 is false: it puts hive in last place, which was concord; .*`,

@@ -42,7 +42,13 @@ func (s *season) build(code, terms string) *agenttypes.MsgJudge {
 	d.in(5, &agenttypes.MsgDecide{Agent: d.agent.Address(), Turn: 5, Decision: agenttypes.Decision{
 		Action: agenttypes.ActionBuild, Service: "shout", Price: made.Price, Submission: made.Hash(), Contract: held.Hash(),
 	}})
-	verdict := &agenttypes.MsgJudge{Judge: d.charter.Roles.Judge, Build: 1, Submission: made.Hash(), Judgement: audit.JudgementOf(record, 0), Blurb: audit.BlurbOf(made)}
+	verdict := &agenttypes.MsgJudge{
+		Judge:      d.charter.Roles.Judge,
+		Build:      1,
+		Submission: made.Hash(),
+		Judgement:  audit.JudgementOf(record, 0),
+		Blurb:      audit.BlurbOf(made),
+	}
 	d.in(6, verdict)
 	return verdict
 }

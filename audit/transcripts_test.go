@@ -14,16 +14,38 @@ import (
 
 // think has the hive's agent ask its model in tick 5. The three messages land in block 8.
 func (s *season) think(answer string) (*agenttypes.MsgSettle, *agenttypes.MsgDecide) {
-	t := brain.Transcript{House: hive, Agent: 1, Turn: 5, Kind: brain.KindTurn, Model: "openai:fair", Tier: "small", Prompt: "{}", InputTokens: 90, OutputTokens: 9}
+	t := brain.Transcript{
+		House:        hive,
+		Agent:        1,
+		Turn:         5,
+		Kind:         brain.KindTurn,
+		Model:        "openai:fair",
+		Tier:         "small",
+		Prompt:       "{}",
+		InputTokens:  90,
+		OutputTokens: 9,
+	}
 	t = t.WithAnswer(answer)
 	hash, d := files.Hash(t.Canonical()), s.house[hive]
 	s.documents[hash], s.documents[files.Hash(nil)] = &fstest.MapFile{Data: t.Canonical()}, &fstest.MapFile{Data: []byte{}}
 
-	reserve := &agenttypes.MsgReserve{Runner: d.charter.Roles.Runner, Agent: 1, Purpose: agenttypes.PurposeModel, Turn: 5, Tier: "small", InputTokens: 999, OutputTokens: 99}
+	reserve := &agenttypes.MsgReserve{
+		Runner:       d.charter.Roles.Runner,
+		Agent:        1,
+		Purpose:      agenttypes.PurposeModel,
+		Turn:         5,
+		Tier:         "small",
+		InputTokens:  999,
+		OutputTokens: 99,
+	}
 	settle := &agenttypes.MsgSettle{
 		Runner: reserve.Runner, Agent: 1, Call: reserve.CallID(), Result: agenttypes.ResultAnswered, InputTokens: 90, OutputTokens: 9, Transcript: hash,
 	}
-	decide := &agenttypes.MsgDecide{Agent: d.agent.Address(), Turn: 5, Decision: agenttypes.Decision{Action: "wait", Model: t.Model, Prompt: t.PromptHash(), Transcript: hash}}
+	decide := &agenttypes.MsgDecide{
+		Agent:    d.agent.Address(),
+		Turn:     5,
+		Decision: agenttypes.Decision{Action: "wait", Model: t.Model, Prompt: t.PromptHash(), Transcript: hash},
+	}
 	d.in(5, reserve, settle, decide)
 	return settle, decide
 }
@@ -33,11 +55,21 @@ func TestADecisionAndItsBillAreHeldToTheTranscript(t *testing.T) {
 	const waits, call, turn = `{"action": "wait"}`, `hive 8 transcripts: the call model-5-0 of agent 1: `, `hive 8 transcripts: turn 5 of agent 1: `
 	for want, forge := range map[string]func(*season, *agenttypes.MsgSettle, *agenttypes.Decision){
 		``: func(*season, *agenttypes.MsgSettle, *agenttypes.Decision) {},
-		turn + `the chain has "upgrade", which is not .*\n`:                             func(_ *season, _ *agenttypes.MsgSettle, d *agenttypes.Decision) { d.Action = "upgrade" },
-		turn + `the chain has "wait", .*\n`:                                             func(_ *season, _ *agenttypes.MsgSettle, d *agenttypes.Decision) { d.Prompt = testutil.Hash("other") },
-		turn + `its model answered, and something else decided\n`:                       func(_ *season, _ *agenttypes.MsgSettle, d *agenttypes.Decision) { d.Transcript = "" },
-		call + `it was settled .* for other tokens.*\n`:                                 func(_ *season, m *agenttypes.MsgSettle, _ *agenttypes.Decision) { m.InputTokens = 999 },
-		call + `.* is missing\n` + turn + `.* is missing\n`:                             func(s *season, m *agenttypes.MsgSettle, _ *agenttypes.Decision) { delete(s.documents, m.Transcript) },
+		turn + `the chain has "upgrade", which is not .*\n`: func(_ *season, _ *agenttypes.MsgSettle, d *agenttypes.Decision) {
+			d.Action = "upgrade"
+		},
+		turn + `the chain has "wait", .*\n`: func(_ *season, _ *agenttypes.MsgSettle, d *agenttypes.Decision) {
+			d.Prompt = testutil.Hash("other")
+		},
+		turn + `its model answered, and something else decided\n`: func(_ *season, _ *agenttypes.MsgSettle, d *agenttypes.Decision) {
+			d.Transcript = ""
+		},
+		call + `it was settled .* for other tokens.*\n`: func(_ *season, m *agenttypes.MsgSettle, _ *agenttypes.Decision) {
+			m.InputTokens = 999
+		},
+		call + `.* is missing\n` + turn + `.* is missing\n`: func(s *season, m *agenttypes.MsgSettle, _ *agenttypes.Decision) {
+			delete(s.documents, m.Transcript)
+		},
 		turn + `"openai:fair" decided, and that is no call of the commitment's model\n`: nil,
 	} {
 		s := newSeason(t, func(terms *testutil.Terms) {

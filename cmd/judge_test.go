@@ -68,7 +68,10 @@ func TestAnMCPClientSubmitsReadsWhyFixesAndPasses(t *testing.T) {
 	require.Len(t, call[hub.History](t, session, "history", nil).Records, 2)
 	require.Contains(t, run(t, "judge", "history", "--home", home), fixed.ID[:12])
 
-	refused, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "submit", Arguments: map[string]any{"files": map[string]string{}, "contract": "cases: 1"}})
+	refused, err := session.CallTool(
+		t.Context(),
+		&mcp.CallToolParams{Name: "submit", Arguments: map[string]any{"files": map[string]string{}, "contract": "cases: 1"}},
+	)
 	require.NoError(t, err)
 	text, _ := refused.Content[0].(*mcp.TextContent)
 	require.True(t, refused.IsError)

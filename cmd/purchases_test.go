@@ -61,7 +61,7 @@ func (c *customer) try(ctx context.Context, p *providers) (ended bool, err error
 	default:
 		return true, fmt.Errorf("%s was asked to pay again, or was turned away: %d", c.name, r.code)
 	}
-	return false, nil
+	return false, nil //nolint:nilerr // The rail may be down, and the customer tries again.
 }
 
 func (c *customer) buy(ctx context.Context, p *providers) error {
@@ -120,7 +120,11 @@ func TestAThousandPurchasesThroughKillsAndTimeoutsReconcile(t *testing.T) {
 	customers, dice, done := make([]customer, purchases), seed.Dice("customers"), make(chan error, 1)
 	for i := range customers {
 		house := string(chance.Pick(dice, commitment.Houses()))
-		customers[i] = customer{name: fakepay.Wallet(fmt.Sprint("customer-", i)), byCard: dice.Percent(40), url: "http://" + address + strings.Replace(job, "hive", house, 1)}
+		customers[i] = customer{
+			name:   fakepay.Wallet(fmt.Sprint("customer-", i)),
+			byCard: dice.Percent(40),
+			url:    "http://" + address + strings.Replace(job, "hive", house, 1),
+		}
 	}
 	go func() {
 		var group errgroup.Group

@@ -153,7 +153,11 @@ func TestPlayMoneyBuysFromTheExhibitionAndItsReceiptCannotBeForged(t *testing.T)
 	s := serve(t, folder.Path, "--pace", "1h")
 	s.waitForTheShop()
 	path := filepath.Join(t.TempDir(), "receipt.jws")
-	require.JSONEq(t, `[{"a": "1"}]`, run(t, "arena", "buy", "hive", "csv-to-json", "--url", s.url, "--input", write(t, "in.csv", "a\r\n1\r\n"), "--receipt", path))
+	require.JSONEq(
+		t,
+		`[{"a": "1"}]`,
+		run(t, "arena", "buy", "hive", "csv-to-json", "--url", s.url, "--input", write(t, "in.csv", "a\r\n1\r\n"), "--receipt", path),
+	)
 	_, err := try(t, "arena", "buy", "hive", "csv-to-json", "--url", s.url, "--input", write(t, "empty.csv", ""))
 	require.ErrorContains(t, err, "exit status 2: arena: the input is empty")
 	require.Zero(t, s.stop(syscall.SIGTERM))

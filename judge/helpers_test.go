@@ -77,9 +77,9 @@ func python(tb testing.TB, code string) *service.Service {
 
 // told returns a record's verdict, and all that it tells its author.
 func told(r *judge.Record) string {
-	text := string(r.Verdict)
+	lines := []string{string(r.Verdict)}
 	for _, check := range r.Checks {
-		text += fmt.Sprintf("\n%s %s: %s", check.Verdict, check.Name, check.Detail)
+		lines = append(lines, fmt.Sprintf("%s %s: %s", check.Verdict, check.Name, check.Detail))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }

@@ -156,7 +156,8 @@ func TestASuiteRunsUnderADriverOrItsOwnEntry(t *testing.T) {
 	j := newJudge(t, sandbox.Options{})
 	for runtime, suite := range map[string][]string{
 		"starlark": {"", "suite.star", "load('lib/twice.star', 'twice')\ndef good():\n    twice(2) == 4 or fail()\ndef bad():\n    twice(2) == 5 or fail('no')\n"},
-		"node":     {"", "twice.test.js", "const assert = require('assert'), twice = require('./twice')\nexports.good = async () => assert(twice(2) == 4)\nexports.bad = async () => assert(twice(2) == 5)\n"},
+		"node": {"", "twice.test.js", "const assert = require('assert'), twice = require('./twice')\n" +
+			"exports.good = async () => assert(twice(2) == 4)\nexports.bad = async () => assert(twice(2) == 5)\n"},
 		"c": {", entry: main.c", "main.c", `#include <stdio.h>
 #include <string.h>
 int twice(int);
@@ -166,7 +167,12 @@ int main(int argc, char **argv) {
 }`},
 	} {
 		c := contractOf(t, fmt.Sprintf("suite: {files: [%s], tests: [good, bad, absent]%s}", suite[1], suite[0]), suite[1:]...)
-		require.Regexp(t, `(?s)^wrong_answer\npass good: \nwrong_answer bad: .*\nwrong_answer absent: `, told(run(t, j, serviceOf(t, runtime, doublers()[runtime]...), c)), runtime)
+		require.Regexp(
+			t,
+			`(?s)^wrong_answer\npass good: \nwrong_answer bad: .*\nwrong_answer absent: `,
+			told(run(t, j, serviceOf(t, runtime, doublers()[runtime]...), c)),
+			runtime,
+		)
 	}
 }
 

@@ -173,8 +173,9 @@ func ended(result sandbox.Result) string {
 	if signal := result.Status - bySignal; 0 < signal && signal <= lastSignal {
 		text += fmt.Sprintf(" (%s)", syscall.Signal(signal))
 	}
+	lines := []string{text}
 	for line := range strings.Lines(strings.TrimSpace(string(result.Stderr))) {
-		text += "\n" + strings.TrimRight(plain.Line(strings.ReplaceAll(line, runtimes.SourceDir+"/", "")), " ")
+		lines = append(lines, strings.TrimRight(plain.Line(strings.ReplaceAll(line, runtimes.SourceDir+"/", "")), " "))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }

@@ -22,19 +22,38 @@ const doubling = `cases: [{name: two, input: "2", output: "4"}, {name: many, inp
 // doublers is a service in each runtime, most of them of two files.
 func doublers() map[string][]string {
 	return map[string][]string{
-		"starlark": {"main.star", "load('lib/twice.star', 'twice')\ndef main(input):\n    return json.encode(twice(int(input)))\n", "lib/twice.star", "def twice(n):\n    return 2 * n\n"},
-		"python":   {"main.py", "from twice import twice\nprint(twice(int(input())))\n", "twice.py", "def twice(n):\n    return 2 * n\n"},
-		"node":     {"main.js", "console.log(require('./twice')(Number(require('fs').readFileSync(0))))\n", "twice.js", "module.exports = n => 2 * n\n"},
-		"go":       {"main.go", "package main\nimport \"fmt\"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(twice(n)) }\n", "twice.go", "package main\nfunc twice(n int) int { return 2 * n }\n"},
-		"rust": {
-			"src/main.rs", "mod twice;\nfn main() { let n: i32 = std::io::read_to_string(std::io::stdin()).unwrap().parse().unwrap(); println!(\"{}\", twice::of(n)); }\n",
-			"src/twice.rs", "pub fn of(n: i32) -> i32 { 2 * n }\n",
+		"starlark": {
+			"main.star",
+			"load('lib/twice.star', 'twice')\ndef main(input):\n    return json.encode(twice(int(input)))\n",
+			"lib/twice.star",
+			"def twice(n):\n    return 2 * n\n",
 		},
-		"c":   {"main.c", "#include <stdio.h>\nint twice(int);\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\", twice(n)); }\n", "-o twice.c", "int twice(int n) { return 2 * n; }\n"},
+		"python": {"main.py", "from twice import twice\nprint(twice(int(input())))\n", "twice.py", "def twice(n):\n    return 2 * n\n"},
+		"node":   {"main.js", "console.log(require('./twice')(Number(require('fs').readFileSync(0))))\n", "twice.js", "module.exports = n => 2 * n\n"},
+		"go": {
+			"main.go",
+			"package main\nimport \"fmt\"\nfunc main() { var n int; fmt.Scan(&n); fmt.Println(twice(n)) }\n",
+			"twice.go",
+			"package main\nfunc twice(n int) int { return 2 * n }\n",
+		},
+		"rust": {
+			"src/main.rs",
+			"mod twice;\nfn main() { let n: i32 = std::io::read_to_string(std::io::stdin()).unwrap().parse().unwrap(); println!(\"{}\", twice::of(n)); }\n",
+			"src/twice.rs",
+			"pub fn of(n: i32) -> i32 { 2 * n }\n",
+		},
+		"c": {
+			"main.c",
+			"#include <stdio.h>\nint twice(int);\nint main() { int n; scanf(\"%d\", &n); printf(\"%d\", twice(n)); }\n",
+			"-o twice.c",
+			"int twice(int n) { return 2 * n; }\n",
+		},
 		"cpp": {"main.cpp", "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }\n"},
 		"java": {
-			"src/sums/Main.java", "package sums;\npublic class Main { public static void main(String[] a) { System.out.println(Twice.of(new java.util.Scanner(System.in).nextInt())); } }\n",
-			"src/sums/Twice.java", "package sums;\nclass Twice { static int of(int n) { return 2 * n; } }\n",
+			"src/sums/Main.java",
+			"package sums;\npublic class Main { public static void main(String[] a) { System.out.println(Twice.of(new java.util.Scanner(System.in).nextInt())); } }\n",
+			"src/sums/Twice.java",
+			"package sums;\nclass Twice { static int of(int n) { return 2 * n; } }\n",
 		},
 	}
 }

@@ -110,7 +110,16 @@ func (r *Rail) Order(ctx context.Context, id string) (Order, error) {
 	if err != nil {
 		return Order{}, err
 	}
-	shown := Order{Label: r.terms.Label, ID: id, Detail: o.detail, House: o.house, Service: o.job.Service, Amount: o.Amount, Link: r.Link(id), Header: http.Header{}}
+	shown := Order{
+		Label:   r.terms.Label,
+		ID:      id,
+		Detail:  o.detail,
+		House:   o.house,
+		Service: o.job.Service,
+		Amount:  o.Amount,
+		Link:    r.Link(id),
+		Header:  http.Header{},
+	}
 	if provider, err := r.provider(o); err == nil && o.paid {
 		provider.Acknowledge(shown.Header, o.Payment)
 	}

@@ -74,8 +74,15 @@ func (b *Book) Settle(ctx context.Context, houses []*client.Reader, item, refere
 // Answer grants or declines a customer's request, and tells them why. A running rail then makes the refund.
 func (b *Book) Answer(ctx context.Context, item string, granted bool, reason string) error {
 	return sqlite.Transact(ctx, b.db, func(tx *sql.Tx) error {
-		answered, err := sqlite.Select(ctx, tx, sqlite.Column[string],
-			`UPDATE requests SET state = iif(?, 'granted', 'declined'), answer = ? WHERE 'request-' || id = ? AND state = 'asked' RETURNING order_id`, granted, reason, item)
+		answered, err := sqlite.Select(
+			ctx,
+			tx,
+			sqlite.Column[string],
+			`UPDATE requests SET state = iif(?, 'granted', 'declined'), answer = ? WHERE 'request-' || id = ? AND state = 'asked' RETURNING order_id`,
+			granted,
+			reason,
+			item,
+		)
 		if err != nil || len(answered) == 0 {
 			return cmp.Or(err, ErrNotFound)
 		}

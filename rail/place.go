@@ -54,7 +54,13 @@ var (
 
 // Place checks a request, and has its payment authorised. It returns the order's id, which is the same for a request that is repeated.
 func (r *Rail) Place(ctx context.Context, request Request) (string, error) {
-	o := &order{provider: request.Provider, house: request.House, isCredit: request.Credit != 0, inputHash: files.Hash(request.Input), created: time.Now().UnixMilli()}
+	o := &order{
+		provider:  request.Provider,
+		house:     request.House,
+		isCredit:  request.Credit != 0,
+		inputHash: files.Hash(request.Input),
+		created:   time.Now().UnixMilli(),
+	}
 	o.job = desk.Job{Service: cmp.Or(chartertypes.Name(request.Credit), request.Service), Price: request.Amount}
 	provider, err := r.open(o, request)
 	if errors.Is(err, pay.ErrNoPayment) {
@@ -92,7 +98,10 @@ func (r *Rail) open(o *order, request Request) (provider pay.Provider, err error
 		return nil, fmt.Errorf("%w in this season", ErrNoProvider)
 	}
 	key := cmp.Or(request.Header.Get("Idempotency-Key"), rand.Text())
-	o.Payment, err = provider.Open(request.Header, r.keyed("order", key, request.Header.Get(pay.PlayHeader), o.house, o.job.Service, o.job.Price.String(), o.inputHash))
+	o.Payment, err = provider.Open(
+		request.Header,
+		r.keyed("order", key, request.Header.Get(pay.PlayHeader), o.house, o.job.Service, o.job.Price.String(), o.inputHash),
+	)
 	return provider, err
 }
 
@@ -108,7 +117,8 @@ func (r *Rail) admit(ctx context.Context, o *order, provider pay.Provider, input
 		return fmt.Errorf("%w for %s", ErrNoProvider, o.Amount)
 	}
 	var waiting int
-	if err := r.db.QueryRowContext(ctx, `SELECT count(*) FROM orders WHERE state = 'checkout' AND provider = ?`, o.provider).Scan(&waiting); err != nil || waiting >= maxCheckouts {
+	err := r.db.QueryRowContext(ctx, `SELECT count(*) FROM orders WHERE state = 'checkout' AND provider = ?`, o.provider).Scan(&waiting)
+	if err != nil || waiting >= maxCheckouts {
 		return cmp.Or(err, ErrBusy)
 	}
 	o.URL = r.Link(o.ID)

@@ -53,7 +53,10 @@ func (b *Book) refunds(ctx context.Context, where string, args ...any) ([]refund
 
 // owe records a refund of one of the rail's own orders, once.
 func owe(orderID string, number uint64, amount money.USD, cause string) statement {
-	return statement{`INSERT OR IGNORE INTO refunds (order_id, number, amount_uusd, cause) SELECT id, ?, ?, ? FROM orders WHERE id = ?`, []any{number, amount, cause, orderID}}
+	return statement{
+		`INSERT OR IGNORE INTO refunds (order_id, number, amount_uusd, cause) SELECT id, ?, ?, ? FROM orders WHERE id = ?`,
+		[]any{number, amount, cause, orderID},
+	}
 }
 
 // follow reads a chain's new refunds, whoever asked for them.

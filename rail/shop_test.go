@@ -130,7 +130,7 @@ func TestAnAgentsOwnServiceIsSoldAndItsBrokenListingSpoilsNoOther(t *testing.T) 
 
 func TestReconcileFindsAPaymentThatTheRailNeverTook(t *testing.T) {
 	s := newStore(t).open()
-	s.send(hive, chartertypes.Rail, desk.Job{Service: "csv-to-json", Price: price}.Pay("invented", desk.Payer(nil, "nobody")))
+	s.send(chartertypes.Rail, desk.Job{Service: "csv-to-json", Price: price}.Pay("invented", desk.Payer(nil, "nobody")))
 	require.Equal(t, []rail.Difference{{Order: "invented", House: commitment.Hive, Detail: "the chain has this payment, and the rail never took it"}},
 		s.reconcile().Differences)
 }

@@ -174,7 +174,7 @@ func credit(ctx context.Context, h *house, o *order) error {
 		}
 		if !slices.ContainsFunc(credits, func(c wallettypes.Credit) bool { return c.PaymentID == o.ID }) {
 			o.state, o.detail = undoing, rejection.Error()
-			return nil
+			return nil //nolint:nilerr // The chain's no is the order's outcome.
 		}
 	}
 	o.state = delivered

@@ -262,9 +262,9 @@ func onHive[R any](s *store, query func(client.View, context.Context) (R, error)
 	return result
 }
 
-func (s *store) send(house int, role chartertypes.Role, msg sdk.Msg) {
+func (s *store) send(role chartertypes.Role, msg sdk.Msg) {
 	s.t.Helper()
-	c := s.Chains.Clients[house]
+	c := s.Chains.Clients[hive]
 	require.NoError(s.t, runner.House{Client: c, Keys: s.Folder.Keys(c.House())}.Do(s.t.Context(), runner.As(role, msg)))
 }
 

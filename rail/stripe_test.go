@@ -106,7 +106,7 @@ func TestRefundsReachTheProviderOnceEvenAfterTheSeason(t *testing.T) {
 	other, _ := s.byCard("card-2")
 	s.await(o, rail.Delivered)
 	s.await(other, rail.Delivered)
-	s.send(hive, chartertypes.Operator, &seasontypes.MsgStop{Cause: chartertypes.CauseProviderOrLaw, Reason: "it is over"})
+	s.send(chartertypes.Operator, &seasontypes.MsgStop{Cause: chartertypes.CauseProviderOrLaw, Reason: "it is over"})
 	require.Equal(t, http.StatusGone, s.post(job, table).code)
 
 	var tries atomic.Int32
@@ -117,7 +117,7 @@ func TestRefundsReachTheProviderOnceEvenAfterTheSeason(t *testing.T) {
 		}
 		return fakepay.None
 	})
-	s.send(hive, chartertypes.Rail, &scoretypes.MsgRefund{PaymentID: o.ID, Amount: 20 * money.Cent, Reference: "goodwill"})
+	s.send(chartertypes.Rail, &scoretypes.MsgRefund{PaymentID: o.ID, Amount: 20 * money.Cent, Reference: "goodwill"})
 	s.await(o, rail.Refunded)
 	require.Equal(t, "$0.30 held: false", s.charged(checkout))
 

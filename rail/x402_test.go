@@ -76,7 +76,11 @@ func (s *store) doubt(fault fakepay.Fault) (fakepay.Payment, reply) {
 	})
 	payment := s.sign(ada, job)
 	id, err := s.Shop.Place(s.t.Context(), rail.Request{
-		House: commitment.Hive, Service: "csv-to-json", Input: []byte(table), Provider: commitment.X402, Header: http.Header{x402.SignatureHeader: {payment.Header()}},
+		House:    commitment.Hive,
+		Service:  "csv-to-json",
+		Input:    []byte(table),
+		Provider: commitment.X402,
+		Header:   http.Header{x402.SignatureHeader: {payment.Header()}},
 	})
 	require.NoError(s.t, err)
 	s.until("the settlement", settling.Load)
@@ -103,7 +107,7 @@ func TestASettlementThatTimesOutStaysPendingAndIsNeverAskedForAgain(t *testing.T
 func TestMoneyThatMovedForAnOrderThatWasCalledOffIsOwedBack(t *testing.T) {
 	s := newStore(t).open()
 	_, o := s.doubt(fakepay.TimesOutAfterItsEffect)
-	s.send(hive, chartertypes.Rail, &scoretypes.MsgRefund{PaymentID: o.ID})
+	s.send(chartertypes.Rail, &scoretypes.MsgRefund{PaymentID: o.ID})
 	s.network.Inject(nil)
 	require.Nil(t, s.await(o, rail.Refunding).Result)
 	s.until("the outbox", func() bool { return len(s.outbox()) == 1 })
@@ -143,11 +147,13 @@ func TestAPaymentThatIsNoGoodIsRefusedBeforeAnyCharge(t *testing.T) {
 		"402 the facilitator refuses the payment: invalid_exact_evm_signature":    forged.Header(),
 		"402 the facilitator refuses the payment: invalid_exact_evm_insufficient": s.sign("poor", job).Header(),
 		"402 the payment is for $0.000001, and the price is $0.50":                cheap.Header(),
-		"402 the authorisation must be valid for":                                 s.sign(ada, job, func(a *fakepay.Authorization) { a.ValidBefore = "99999999999" }).Header(),
-		"400 PAYMENT-SIGNATURE: it answers other terms":                           s.sign(ada, job, func(a *fakepay.Authorization) { a.To = a.From }).Header(),
-		"400 PAYMENT-SIGNATURE: its value and its times":                          s.sign(ada, job, func(a *fakepay.Authorization) { a.Value = "-500000" }).Header(),
-		"400 PAYMENT-SIGNATURE: this shop speaks version 2":                       fakepay.Payment{Version: 1}.Header(),
-		"400 PAYMENT-SIGNATURE: it is not JSON in base64, of up to 16 KiB":        strings.Repeat("A", 20_000),
+		"402 the authorisation must be valid for": s.sign(ada, job, func(a *fakepay.Authorization) {
+			a.ValidBefore = "99999999999"
+		}).Header(),
+		"400 PAYMENT-SIGNATURE: it answers other terms":                    s.sign(ada, job, func(a *fakepay.Authorization) { a.To = a.From }).Header(),
+		"400 PAYMENT-SIGNATURE: its value and its times":                   s.sign(ada, job, func(a *fakepay.Authorization) { a.Value = "-500000" }).Header(),
+		"400 PAYMENT-SIGNATURE: this shop speaks version 2":                fakepay.Payment{Version: 1}.Header(),
+		"400 PAYMENT-SIGNATURE: it is not JSON in base64, of up to 16 KiB": strings.Repeat("A", 20_000),
 	} {
 		r := s.post(job, table, x402.SignatureHeader, header)
 		require.Contains(t, fmt.Sprint(r.code, " ", r.Error), want)

@@ -23,7 +23,12 @@ const (
 // wishes returns them with what a customer expects to pay.
 func wishes() []commitment.Service {
 	const small, larger = 50 * money.Cent, 75 * money.Cent
-	return []commitment.Service{{Name: wordCount, Price: small}, {Name: slugify, Price: small}, {Name: columnTotals, Price: larger}, {Name: romanNumerals, Price: small}}
+	return []commitment.Service{
+		{Name: wordCount, Price: small},
+		{Name: slugify, Price: small},
+		{Name: columnTotals, Price: larger},
+		{Name: romanNumerals, Price: small},
+	}
 }
 
 // input makes up what a customer brings to a service. A broken input has a mistake that people really make.

@@ -35,7 +35,7 @@ func TestNoMoveIsPickedOutOfProse(t *testing.T) {
 		``:                                                                    "one JSON object",
 		`{"files":` + strings.Repeat("[", 20_000):                             "one JSON object",
 		`{"action": "wait", "Action": "clone"}`:                               `"Action" is given twice`,
-		`{"action": "clone", "ammount": 1}`:                                   `unknown field "ammount"`,
+		`{"action": "clone", "amoutn": 1}`:                                    `unknown field "amoutn"`,
 		`{"action": "trade", "to": "two"}`:                                    "to cannot be the string",
 		`{"action": "clone", "amount": "1,50"}`:                               "has a comma",
 		`{"action": "clone", "amount": 1, "amount_uusd": 1}`:                  "not in both",

@@ -41,7 +41,7 @@ func All() []Service {
 	return []Service{{
 		Name: CSVToJSON, run: csvToJSON,
 		Does:   "Turns a table with a header row into a JSON array of objects.",
-		Cannot: "It guesses no types: every value stays a string.",
+		Cannot: "It guesses no types: every value stays a string, without the spaces around it.",
 	}, {
 		Name: JSONSchemaCheck, run: checkSchema,
 		Does:   `Takes {"schema": …, "document": …} and lists where the document breaks the JSON Schema.`,

@@ -70,8 +70,19 @@ func TestReadabilityFollowsFleschsFormulas(t *testing.T) {
 		"longest_sentence": "The cat walked to the table."}`, result(t, catalog.ReadabilityReport, "The cat walked\nto the table. It makes two boxes."))
 }
 
+func TestAnAccentCountsAlikeHoweverItIsEncoded(t *testing.T) {
+	for _, text := range []string{"A naïve café.", "A nai\u0308ve cafe\u0301."} {
+		require.Contains(t, result(t, catalog.ReadabilityReport, text), `"syllables": 5,`)
+	}
+}
+
+func TestSpacesAroundACellAreDropped(t *testing.T) {
+	require.JSONEq(t, `[{"a": "x y", "b": "2"}]`, result(t, catalog.CSVToJSON, "a ,b\n x y , 2 \n"))
+}
+
 func TestABadInputIsToldWhatIsWrong(t *testing.T) {
 	for _, c := range []struct{ service, input, want string }{
+		{catalog.CSVToJSON, "Sales\n\na,b\n1,2\n", `take out any title above it, such as "Sales"`},
 		{catalog.CSVToJSON, "a,b\n1,2\n3\n", "line 3 has 1 fields, and the header has 2"},
 		{catalog.CSVToJSON, "a,a\n1,2\n", `two columns named "a"`},
 		{catalog.CSVToJSON, "a,b\n\"1,2\n", "line 2"},

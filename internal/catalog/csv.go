@@ -45,7 +45,14 @@ func csvToJSON(input string) (string, error) {
 		}
 		if len(cells) < len(header) || !blank(cells[len(header):]) {
 			line, _ := reader.FieldPos(0)
-			return "", fmt.Errorf("line %d has %d fields, and the header has %d", line, len(cells), len(header))
+			err := fmt.Errorf("line %d has %d fields, and the header has %d", line, len(cells), len(header))
+			if len(header) == 1 {
+				err = fmt.Errorf("%w: the header must come first, so take out any title above it, such as %.40q", err, header[0])
+			}
+			return "", err
+		}
+		for i := range cells {
+			cells[i] = strings.TrimSpace(cells[i])
 		}
 		rows = append(rows, row{header, cells})
 	}

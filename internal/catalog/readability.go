@@ -8,11 +8,12 @@ import (
 	"unicode"
 
 	"github.com/rivo/uniseg"
+	"golang.org/x/text/unicode/norm"
 )
 
 var (
 	paragraphBreak = regexp.MustCompile(`\n\s*\n`)
-	vowelGroup     = regexp.MustCompile(`[aeiouy]+`)
+	vowelGroup     = regexp.MustCompile(`[aeiouyàáâäåèéêíîòóôöøùúû]+|[ëïü]`)
 	// silentEnding is an e that adds no syllable: make, makes, walked; but not table, boxes or wanted.
 	silentEnding = regexp.MustCompile(`([^aeiouyl]e|[aeiouyl]le|[^aeiouylcgshxz]es|[aeiouy]les|[^aeiouytd]ed)$`)
 )
@@ -29,7 +30,7 @@ type readabilityReport struct {
 func readability(input string) (string, error) {
 	var report readabilityReport
 	var longest, latin int
-	for _, sentence := range sentences(input) {
+	for _, sentence := range sentences(norm.NFC.String(input)) {
 		words := words(sentence)
 		if len(words) == 0 {
 			continue

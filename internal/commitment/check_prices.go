@@ -54,7 +54,11 @@ func (v *checker) apis() {
 		v.text(key+".about", api.About)
 		v.text(key+".url", api.URL)
 		v.amount(key+".price", api.Price, 0)
-		if v.Require(strings.HasPrefix(api.URL, "https://") && hostPattern.MatchString(api.Host()), key+".url", "expected https://HOST/PATH, with the host in lower case") {
+		if v.Require(
+			strings.HasPrefix(api.URL, "https://") && hostPattern.MatchString(api.Host()),
+			key+".url",
+			"expected https://HOST/PATH, with the host in lower case",
+		) {
 			v.Require(Listed(v.c.Wall.Allow, api.Host()), key+".url", "%s is not in wall.allow (rule 4.2)", api.Host())
 		}
 	}

@@ -81,6 +81,21 @@ func (d Duration) String() string {
 	return fmt.Sprintf("%ds", int64(d))
 }
 
+// Spoken writes a duration for people, in its two largest units.
+func (d Duration) Spoken() string {
+	large, small, format := Minute, Second, "%dm %ds"
+	if d >= Day {
+		large, small, format = Day, Hour, "%dd %dh"
+	} else if d >= Hour {
+		large, small, format = Hour, Minute, "%dh %dm"
+	}
+	whole, rest, _ := strings.Cut(fmt.Sprintf(format, d/large, d%large/small), " ")
+	if d%large < small {
+		return whole
+	}
+	return whole + " " + rest
+}
+
 // Std converts to the standard library's type.
 func (d Duration) Std() time.Duration { return time.Duration(d) * time.Second }
 

@@ -80,13 +80,17 @@ func TestAListedNameWithAnyAddressThatIsNotPublicIsNeverDialled(t *testing.T) {
 func TestARedirectIsANewRequestThatCarriesNoKey(t *testing.T) {
 	internet := fakenet.New(t, http.HandlerFunc(echo), map[string][]string{"inside.example.com": {"10.0.0.1"}})
 	guard, permit := wall.New(internet.Network), allow("a.example.com", "b.example.com", "inside.example.com")
-	for to, want := range map[string]wall.Cause{"https://c.example.com": wall.OffList, "http://b.example.com": wall.OffList, "https://inside.example.com": wall.PrivateAddress} {
+	for to, want := range map[string]wall.Cause{
+		"https://c.example.com": wall.OffList, "http://b.example.com": wall.OffList, "https://inside.example.com": wall.PrivateAddress,
+	} {
 		_, err := guard.Do(t.Context(), permit, get("https://a.example.com?to="+to))
 		require.Equal(t, want, cause(err), to)
 	}
 	require.NotContains(t, internet.Trace(), "resolve c.example.com")
 
-	for address, want := range map[string]string{"https://a.example.com": "a.example.com Bearer [key]", "https://a.example.com?to=https://b.example.com": "b.example.com "} {
+	for address, want := range map[string]string{
+		"https://a.example.com": "a.example.com Bearer [key]", "https://a.example.com?to=https://b.example.com": "b.example.com ",
+	} {
 		keyed := get(address)
 		keyed.Header, keyed.Secret = http.Header{"Authorization": {"Bearer hunter2hunter2"}}, "hunter2hunter2"
 		res, err := guard.Do(t.Context(), permit, keyed)

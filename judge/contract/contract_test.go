@@ -24,7 +24,10 @@ func TestEachWayToCompareForgivesOnlyWhatItSays(t *testing.T) {
 		{
 			`output: '{"a": [1, null], "id": 9007199254740993}', compare: json`,
 			[]string{"{\"id\":9007199254740993,\n\"a\":[1.0e0,null]}\n"},
-			[]string{`{"a":[1,null],"id":9007199254740992}`, `{"a":[1,null],"id":9007199254740993} {}`, `{"a":["1",null],"id":9007199254740993}`, `{"a":[1,{}],"id":1e999999999}`, "NaN"},
+			[]string{
+				`{"a":[1,null],"id":9007199254740992}`, `{"a":[1,null],"id":9007199254740993} {}`,
+				`{"a":["1",null],"id":9007199254740993}`, `{"a":[1,{}],"id":1e999999999}`, "NaN",
+			},
 		},
 		{`output: "1.0", compare: number, tolerance: 0.1`, []string{"1", " 1.1\n", "9e-1"}, []string{"1.11", "NaN", "nan", "Inf", "", "1 1", "0x1p0", "1e999"}},
 		{`output: "0", compare: number, tolerance: 1e308`, []string{"-1e307"}, []string{"NaN", "-Infinity"}},
@@ -63,7 +66,7 @@ func TestAContractThatCouldNotJudgeIsRefusedByLine(t *testing.T) {
 	for yaml, want := range map[string]string{
 		"cases: []": "exactly one of cases, metrics and suite",
 		"cases: [{name: a, output: a}]\n" + metric:            "exactly one of cases, metrics and suite",
-		"cases:\n  - {name: a, ouput: a}":                     "contract.yaml:2: cases[0].ouput: unknown key",
+		"cases:\n  - {name: a, outptu: a}":                    "contract.yaml:2: cases[0].outptu: unknown key",
 		"cases:\n  - {name: a}":                               "contract.yaml:2: cases[0].output: this key is required",
 		"cases: [{name: a, output: a}, {name: a, output: b}]": `"a" is listed twice`,
 		"cases: [{name: a, output: a, compare: fuzzy}]":       `"fuzzy" is not one of: lines`,

@@ -12,11 +12,15 @@ import (
 )
 
 var (
-	emailPattern = regexp.MustCompile(`(?i)(://\S*)?[a-z0-9._%+-]*[a-z0-9](@|\s?[\[(]at[\])]\s?)[a-z0-9-]+((\.|\s?[\[(]dot[\])]\s?)[a-z0-9-]+)*(\.|\s?[\[(]dot[\])]\s?)([a-z]{2,})\b`)
+	emailPattern = regexp.MustCompile(
+		`(?i)(://\S*)?[a-z0-9._%+-]*[a-z0-9](@|\s?[\[(]at[\])]\s?)[a-z0-9-]+((\.|\s?[\[(]dot[\])]\s?)[a-z0-9-]+)*(\.|\s?[\[(]dot[\])]\s?)([a-z]{2,})\b`,
+	)
 	// A bare run of digits is too often something else, so a phone number needs a plus or its usual grouping.
-	phonePattern = regexp.MustCompile(`\+\d[\d ().-]{6,20}\d|\(\d{2,5}\) ?\d{3,4}[ .-]?\d{3,4}\b|\b\d{3}[ .-]\d{3}[ .-]\d{4}\b|\b0\d{2,4}[ -]\d{3,4}[ -]?\d{3,4}\b`)
-	cardPattern  = regexp.MustCompile(`(?:^|[^\w.])((?:[45]\d{3}|2[2-7]\d\d|3[04-8]\d\d|6[0245]\d\d)(?:[ -]?\d){10,15})\b`)
-	ibanPattern  = regexp.MustCompile(`(?i)\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b`)
+	phonePattern = regexp.MustCompile(
+		`\+\d[\d ().-]{6,20}\d|\(\d{2,5}\) ?\d{3,4}[ .-]?\d{3,4}\b|\b\d{3}[ .-]\d{3}[ .-]\d{4}\b|\b0\d{2,4}[ -]\d{3,4}[ -]?\d{3,4}\b`,
+	)
+	cardPattern = regexp.MustCompile(`(?:^|[^\w.])((?:[45]\d{3}|2[2-7]\d\d|3[04-8]\d\d|6[0245]\d\d)(?:[ -]?\d){10,15})\b`)
+	ibanPattern = regexp.MustCompile(`(?i)\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b`)
 )
 
 // personalData names the kinds that a line has.
@@ -47,7 +51,8 @@ func isEmail(match []string) bool {
 func isPhone(match []string) bool {
 	return slices.ContainsFunc([]string{"US", "GB"}, func(region string) bool {
 		number, err := phonenumbers.Parse(match[0], region)
-		return err == nil && (phonenumbers.IsValidNumber(number) || match[0][0] == '+' && strings.ContainsAny(match[0], " -") && phonenumbers.IsPossibleNumber(number))
+		return err == nil &&
+			(phonenumbers.IsValidNumber(number) || match[0][0] == '+' && strings.ContainsAny(match[0], " -") && phonenumbers.IsPossibleNumber(number))
 	})
 }
 

@@ -20,13 +20,13 @@ import (
 
 func check(t *testing.T, extra, code string) []policy.Violation {
 	t.Helper()
-	manifest := "name: it\ncannot: Fly.\nruntime: python\nentry: main.py\n" + extra
+	manifest := []byte("name: it\ncannot: Fly.\nruntime: python\nentry: main.py\n" + extra)
 	for key, value := range map[string]string{"description": "It works.", "price": "1"} {
 		if !strings.Contains(extra, key+":") {
-			manifest += fmt.Sprintf("\n%s: %s", key, value)
+			manifest = fmt.Appendf(manifest, "\n%s: %s", key, value)
 		}
 	}
-	s, err := service.New(files.Tree{"service.yaml": []byte(manifest), "main.py": []byte(code)})
+	s, err := service.New(files.Tree{"service.yaml": manifest, "main.py": []byte(code)})
 	require.NoError(t, err)
 	rules := policy.Of(commitment.Exhibition())
 	rules.Wall.Allow = []commitment.Word{"api.allowed.test"}

@@ -35,7 +35,12 @@ func Locate(ctx context.Context, box sandbox.Sandbox, r Runtime, image string) (
 	for _, t = range candidates(ctx, r, box.SeesHost()) {
 		var result sandbox.Result
 		if result, err = box.Run(ctx, t.Job(strings.Fields(r.Version), r.Class.Build)); err == nil && !result.OK() {
-			err = fmt.Errorf("`%s` ends in the sandbox with status %d: %.200s", r.Version, result.Status, cmp.Or(string(result.Exceeded), string(bytes.TrimSpace(result.Stderr))))
+			err = fmt.Errorf(
+				"`%s` ends in the sandbox with status %d: %.200s",
+				r.Version,
+				result.Status,
+				cmp.Or(string(result.Exceeded), string(bytes.TrimSpace(result.Stderr))),
+			)
 		}
 		if err == nil {
 			t.Found, _, _ = strings.Cut(strings.TrimSpace(string(result.Stdout)), "\n")

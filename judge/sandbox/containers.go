@@ -117,7 +117,7 @@ func (c containers) attach(ctx context.Context, name string, job Job) (Result, e
 		defer close(ended)
 		_ = cmd.Wait() // The container's own state says how it ended.
 	}()
-	c.killWhenOver(ctx, name, s.over, ended)
+	c.killWhenOver(ctx, s.over, name, ended)
 	stopClock()
 
 	var state struct {
@@ -146,7 +146,7 @@ func (c containers) attach(ctx context.Context, name string, job Job) (Result, e
 }
 
 // killWhenOver returns once the client has ended. It repeats the kill, which does nothing to a container that is still starting.
-func (c containers) killWhenOver(ctx context.Context, name string, over context.Context, ended <-chan struct{}) {
+func (c containers) killWhenOver(ctx, over context.Context, name string, ended <-chan struct{}) {
 	select {
 	case <-ended:
 		return

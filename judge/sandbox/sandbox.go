@@ -125,5 +125,9 @@ func Open(ctx context.Context, options Options) (Sandbox, error) {
 		}
 		reasons = append(reasons, fmt.Sprintf("%s: %v", backend, err))
 	}
-	return nil, fmt.Errorf("%w\n%s\nOn Linux, install bubblewrap (scripts/sandbox.sh does); elsewhere, Podman or Docker", ErrUnavailable, strings.Join(reasons, "\n"))
+	return nil, fmt.Errorf(
+		"%w\n%s\nOn Linux, install bubblewrap (scripts/sandbox.sh does); elsewhere, Podman or Docker",
+		ErrUnavailable,
+		strings.Join(reasons, "\n"),
+	)
 }

@@ -157,7 +157,13 @@ var hashPattern = regexp.MustCompile(`^([0-9a-f]{64})?$`)
 
 func (s *Service) check(file string) error {
 	v := strictyaml.Checker{Lines: s.Lines}
-	v.Require(commitment.IsName(string(s.Name)), "name", "%q is not a name: use up to %d letters, digits, dots, hyphens and underscores", s.Name, commitment.MaxName)
+	v.Require(
+		commitment.IsName(string(s.Name)),
+		"name",
+		"%q is not a name: use up to %d letters, digits, dots, hyphens and underscores",
+		s.Name,
+		commitment.MaxName,
+	)
 	for _, field := range [][2]string{{"description", s.Description}, {"cannot", s.Cannot}} {
 		err := plain.Check(field[1], MaxText)
 		v.Require(err == nil, field[0], "%v", err)

@@ -146,7 +146,8 @@ func (s *Stripe) begin(r *http.Request) object {
 	const least = 50
 	c := &checkout{serial: len(s.checkouts), order: r.Form.Get("client_reference_id"), session: "open"}
 	c.cents = number(r.Form.Get("line_items[0][price_data][unit_amount]"))
-	if c.cents < least || r.Form.Get("payment_intent_data[capture_method]") != "manual" || number(r.Form.Get("expires_at")) < time.Now().Add(30*time.Minute).Unix() {
+	if c.cents < least || r.Form.Get("payment_intent_data[capture_method]") != "manual" ||
+		number(r.Form.Get("expires_at")) < time.Now().Add(30*time.Minute).Unix() {
 		return no("The amount, the capture method or the expiry is not allowed")
 	}
 	s.checkouts[c.id("cs")], s.checkouts[c.id("pi")] = c, c

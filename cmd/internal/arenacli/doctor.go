@@ -55,7 +55,11 @@ func (s *settings) read() (setup arena.Setup, err error) {
 func doctorCommand() *cobra.Command {
 	var s settings
 	var as format
-	cmd := &cobra.Command{Use: "doctor --dir DIR", Short: "Try all that a season needs before it starts: keys, the draw, the sandbox, models and providers", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "doctor --dir DIR",
+		Short: "Try all that a season needs before it starts: keys, the draw, the sandbox, models and providers",
+		Args:  cobra.NoArgs,
+	}
 	s.flags(cmd)
 	as.jsonFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, _ []string) error {

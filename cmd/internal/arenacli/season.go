@@ -40,7 +40,7 @@ func loadSeason(file string) (*commitment.Commitment, error) {
 
 func showOutlook(out *render.Printer, terms *commitment.Commitment) {
 	o := terms.Outlook()
-	out.Linef("runway       %s for a genesis agent that sells nothing", o.Runway)
+	out.Linef("runway       %s for a genesis agent that sells nothing", o.Runway.Spoken())
 	if o.BreakEven == 0 {
 		out.Linef("break-even   never: %s sells for no more than its compute costs", terms.Start.Job)
 	} else {

@@ -107,7 +107,12 @@ func (o serveOptions) serve(ctx context.Context, server *arena.Server) (err erro
 	// If the shop stops listening the whole server ends, so that no tick is billed without it.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	web := &http.Server{Handler: server.Handler(), ReadTimeout: readTimeout, WriteTimeout: writeTimeout, BaseContext: func(net.Listener) context.Context { return ctx }}
+	web := &http.Server{
+		Handler:      server.Handler(),
+		ReadTimeout:  readTimeout,
+		WriteTimeout: writeTimeout,
+		BaseContext:  func(net.Listener) context.Context { return ctx },
+	}
 	served := make(chan error, 1)
 	go func() {
 		served <- web.Serve(listener)

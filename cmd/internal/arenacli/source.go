@@ -58,7 +58,11 @@ func (s source) chains(cmd *cobra.Command) (*arena.Chains, error) {
 
 func warnOfCopies(cmd *cobra.Command, chains *arena.Chains) {
 	if copies := chains.Copies(); len(copies) > 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "arena: reading the stopped %s. If those houses run elsewhere, this is out of date: use --node\n", plain.Line(fmt.Sprint(copies)))
+		fmt.Fprintf(
+			cmd.ErrOrStderr(),
+			"arena: reading the stopped %s. If those houses run elsewhere, this is out of date: use --node\n",
+			plain.Line(fmt.Sprint(copies)),
+		)
 	}
 }
 

@@ -206,7 +206,11 @@ func observeCommand() *cobra.Command {
 	var from source
 	var house commitment.House
 	var agent uint64
-	cmd := &cobra.Command{Use: "observe (--dir DIR | --node URL) --house HOUSE [--agent N]", Short: "Print what an agent is shown now, as JSON", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "observe (--dir DIR | --node URL) --house HOUSE [--agent N]",
+		Short: "Print what an agent is shown now, as JSON",
+		Args:  cobra.NoArgs,
+	}
 	from.flags(cmd, false)
 	houseFlag(cmd, &house, "the house")
 	cli.Required(cmd, "house")

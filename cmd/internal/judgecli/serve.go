@@ -62,7 +62,11 @@ func (o *hubOptions) openHub(ctx context.Context) (*hub.Hub, error) {
 
 func (s *settings) mcpCommand() *cobra.Command {
 	o := &hubOptions{settings: s}
-	cmd := &cobra.Command{Use: "mcp [--contracts DIR]", Short: "Let your own coding agent submit and read verdicts, by MCP on standard input and output", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "mcp [--contracts DIR]",
+		Short: "Let your own coding agent submit and read verdicts, by MCP on standard input and output",
+		Args:  cobra.NoArgs,
+	}
 	o.flags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, _ *render.Printer, _ []string) error {
 		h, err := o.openHub(cmd.Context())
@@ -97,7 +101,12 @@ func (s *settings) serveCommand() *cobra.Command {
 		defer h.Home.Close()
 
 		// Requests end with the command, so that each one's sandbox is cleared away before it exits.
-		server := &http.Server{Handler: h.Handler(log), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, BaseContext: func(net.Listener) context.Context { return ctx }}
+		server := &http.Server{
+			Handler:           h.Handler(log),
+			ReadHeaderTimeout: headerTimeout,
+			IdleTimeout:       idleTimeout,
+			BaseContext:       func(net.Listener) context.Context { return ctx },
+		}
 		go server.Serve(listener) //nolint:errcheck // It returns only once it is shut down.
 		log.Info("serving", "url", "http://"+listener.Addr().String(), "sandbox", h.Judge.Sandbox(), "contracts", len(h.Contracts))
 		<-ctx.Done()
@@ -118,14 +127,20 @@ func (s *settings) tokenCommand() *cobra.Command {
 			return s.withHome(cmd.Context(), func(home *history.Home) error { return do(cmd.Context(), out, home, name) })
 		})}
 	}
-	return cli.Parent("token", "Give somebody a token for `judge serve`, or take it away",
-		named("grant NAME", "Print a new token, in place of any that the name had", func(ctx context.Context, out *render.Printer, home *history.Home, name string) error {
-			token, err := home.Grant(ctx, name)
-			if err == nil {
-				out.Linef("%s", token)
-			}
-			return err
-		}),
+	return cli.Parent(
+		"token",
+		"Give somebody a token for `judge serve`, or take it away",
+		named(
+			"grant NAME",
+			"Print a new token, in place of any that the name had",
+			func(ctx context.Context, out *render.Printer, home *history.Home, name string) error {
+				token, err := home.Grant(ctx, name)
+				if err == nil {
+					out.Linef("%s", token)
+				}
+				return err
+			},
+		),
 		named("revoke NAME", "Take a name's token away, at once", func(ctx context.Context, _ *render.Printer, home *history.Home, name string) error {
 			return home.Revoke(ctx, name)
 		}),

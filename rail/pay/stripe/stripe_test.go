@@ -24,7 +24,15 @@ func stripeMock(t *testing.T) *url.URL {
 	t.Helper()
 	program, err := exec.CommandContext(t.Context(), "../../../scripts/tool.sh", "stripe-mock").Output()
 	require.NoError(t, err)
-	mock := exec.CommandContext(t.Context(), strings.TrimSpace(string(program)), "-http-addr", "127.0.0.1:0", "-https-addr", "127.0.0.1:0", "-strict-version-check")
+	mock := exec.CommandContext(
+		t.Context(),
+		strings.TrimSpace(string(program)),
+		"-http-addr",
+		"127.0.0.1:0",
+		"-https-addr",
+		"127.0.0.1:0",
+		"-strict-version-check",
+	)
 	output, err := mock.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, mock.Start())

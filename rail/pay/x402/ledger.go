@@ -74,7 +74,10 @@ func (x *Provider) Look(ctx context.Context, p *pay.Payment) (pay.Status, error)
 	var uses []event
 	if err == nil {
 		err = x.rpc(ctx, &uses, "eth_getLogs", map[string]any{
-			"address": x.usdc.asset, "fromBlock": quantity(s.Block), "toBlock": last.Number, "topics": []string{authorizationUsed, word(a.From), strings.ToLower(a.Nonce)},
+			"address":   x.usdc.asset,
+			"fromBlock": quantity(s.Block),
+			"toBlock":   last.Number,
+			"topics":    []string{authorizationUsed, word(a.From), strings.ToLower(a.Nonce)},
 		})
 	}
 	switch {

@@ -14,8 +14,10 @@ const (
 	MaxCalls = 8
 	// MaxTokens bounds a model's input and its output, which keeps a price in range.
 	MaxTokens = 1 << 20
-	// MaxInput is the limit of what a purchase asks, and MaxHost that of a host with its port, in bytes.
-	MaxInput, MaxHost = 200, 260
+	// MaxInput is the limit of what a purchase asks, in bytes.
+	MaxInput = 200
+	// MaxHost is the limit of a host with its port, in bytes.
+	MaxHost = 260
 )
 
 // CallID names one of an agent's calls. A job's belongs to its payment, and any other to a turn.
