@@ -52,12 +52,23 @@ func (d Setup) Examine(ctx context.Context) (all []Diagnosis) {
 	note("sandbox", workshop.judges[""].Sandbox(), errors.Join(workshop.Problem, workshop.Close()))
 	note("brains", fmt.Sprintf("%s, within %s", d.Brains.Of(terms, commitment.Concord), d.Brains.Budget), d.brains(ctx))
 
-	providers, err := d.Config.Providers(terms)
 	for _, name := range terms.Payments {
+		providers, err := d.Config.only(name).Providers(terms)
 		found := "it answers, with " + map[bool]string{true: "real money", false: "test money"}[terms.Label == commitment.Live]
 		note(string(name), found, cmp.Or(err, d.provider(ctx, name, providers[name])))
 	}
 	return all
+}
+
+// only leaves out the other provider, whose fault is not this one's.
+func (c Config) only(provider commitment.Word) Config {
+	if provider != commitment.X402 {
+		c.X402 = nil
+	}
+	if provider != commitment.Stripe {
+		c.Stripe = nil
+	}
+	return c
 }
 
 func (d Setup) commitment() error {

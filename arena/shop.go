@@ -15,6 +15,9 @@ import (
 	"github.com/genesis-arena/gynt/rail/shop"
 )
 
+// ordersPerCheckout gives a client ten open checkouts at the default rate.
+const ordersPerCheckout = 6
+
 // Shop is a folder's rail, and the settings that it runs with.
 type Shop struct {
 	*rail.Rail
@@ -46,6 +49,7 @@ func (f *Folder) OpenShop(ctx context.Context, chains *Chains, staff *Staff, c C
 		Keep:      c.Keep.Std(),
 		Insiders:  slices.Clone(c.Insiders),
 		Pace:      pace,
+		Checkouts: max(int(c.Rate)/ordersPerCheckout, 1),
 	}
 	if c.X402 != nil {
 		options.Insiders = append(options.Insiders, c.X402.PayTo)

@@ -37,7 +37,7 @@ type customer struct {
 }
 
 func (c *customer) try(ctx context.Context, p *providers) (ended bool, err error) {
-	url, header := c.url, http.Header{"Idempotency-Key": {string(c.name)}}
+	url, header := c.url, http.Header{"Idempotency-Key": {testutil.Hash(string(c.name))}}
 	if c.byCard {
 		url += "?pay=stripe"
 	} else if c.payment != "" {

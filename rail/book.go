@@ -44,6 +44,8 @@ type order struct {
 	house               commitment.House
 	isCredit            bool
 	inputHash, checkout string
+	// client and ticket are keyed hashes: of who asked, and of what a repeat must show again.
+	client, ticket string
 	created             int64
 
 	state                    state
@@ -53,12 +55,13 @@ type order struct {
 	failures                 int
 }
 
-const orderColumns = `id, provider, house, service, is_credit, amount_uusd, build, submission, input_sha256, checkout, created,
+const orderColumns = `id, provider, house, service, is_credit, amount_uusd, build, submission, input_sha256, checkout, client, ticket, created,
 state, payer, agent, payment, reference, tried, paid, reversible, receipt, detail, trouble, failures`
 
 func (o *order) fields() []any {
 	return []any{
-		&o.ID, &o.provider, &o.house, &o.job.Service, &o.isCredit, &o.Amount, &o.job.Build, &o.job.Submission, &o.inputHash, &o.checkout, &o.created,
+		&o.ID, &o.provider, &o.house, &o.job.Service, &o.isCredit, &o.Amount, &o.job.Build, &o.job.Submission, &o.inputHash, &o.checkout,
+		&o.client, &o.ticket, &o.created,
 		&o.state, &o.payer, &o.job.Agent, (*[]byte)(&o.State), &o.reference, &o.Tried, &o.paid, &o.reversible, &o.receipt, &o.detail, &o.trouble, &o.failures,
 	}
 }

@@ -126,8 +126,8 @@ func (r *Rail) Order(ctx context.Context, id string) (Order, error) {
 	refunds, err := r.refunds(ctx, "order_id = ?", id)
 	for _, f := range refunds {
 		if f.done() {
-			shown.Refunded += f.amount
-		} else {
+			shown.Refunded = min(shown.Refunded+f.amount, o.Amount)
+		} else if f.state != overturned {
 			shown.RefundDue += f.amount
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,6 +24,9 @@ import (
 // maxCheckouts bounds what customers who never pay can make the rail keep.
 const maxCheckouts = 1000
 
+// leastKey is the least length of an Idempotency-Key. Whoever guesses one and its request gets the order's link.
+const leastKey = 16
+
 // Request is what a customer asks for.
 type Request struct {
 	House commitment.House
@@ -35,6 +39,8 @@ type Request struct {
 	// Provider is empty if the customer named none. Header is where it finds the payment, and the customer's Idempotency-Key.
 	Provider commitment.Word
 	Header   http.Header
+	// Client is who asks, as rate limits know them.
+	Client string
 }
 
 // UnpaidError asks for a payment. It is never the answer to one that the rail has seen before.
@@ -59,6 +65,7 @@ func (r *Rail) Place(ctx context.Context, request Request) (string, error) {
 		house:     request.House,
 		isCredit:  request.Credit != 0,
 		inputHash: files.Hash(request.Input),
+		client:    r.keyed("client", request.Client),
 		created:   time.Now().UnixMilli(),
 	}
 	o.job = desk.Job{Service: cmp.Or(chartertypes.Name(request.Credit), request.Service), Price: request.Amount}
@@ -81,9 +88,10 @@ func (r *Rail) Place(ctx context.Context, request Request) (string, error) {
 			return "", done.Err
 		}
 	}
-	// An x402 payment is public once it is settled, so only whoever also has the input gets the order.
+	// An x402 payment is public once it is settled, so only whoever also has the input and any key gets the order.
 	first, err := r.order(ctx, o.ID)
-	if err == nil && (first.house != o.house || first.job.Service != o.job.Service || first.isCredit != o.isCredit || first.inputHash != o.inputHash) {
+	if err == nil && (first.house != o.house || first.job.Service != o.job.Service || first.isCredit != o.isCredit || first.inputHash != o.inputHash ||
+		first.ticket != o.ticket) {
 		err = ErrReused
 	}
 	return o.ID, err
@@ -97,11 +105,17 @@ func (r *Rail) open(o *order, request Request) (provider pay.Provider, err error
 	if provider = r.options.Providers[o.provider]; provider == nil {
 		return nil, fmt.Errorf("%w in this season", ErrNoProvider)
 	}
-	key := cmp.Or(request.Header.Get("Idempotency-Key"), rand.Text())
+	own := request.Header.Get("Idempotency-Key")
+	if own != "" && len(own) < leastKey {
+		return nil, &pay.RefusedError{Reason: fmt.Sprintf("an Idempotency-Key is a secret of at least %d characters, such as a UUID", leastKey), Malformed: true}
+	}
+	key := cmp.Or(own, rand.Text())
 	o.Payment, err = provider.Open(
 		request.Header,
 		r.keyed("order", key, request.Header.Get(pay.PlayHeader), o.house, o.job.Service, o.job.Price.String(), o.inputHash),
 	)
+	// The id goes on chain, where it must not lead to a wallet.
+	o.ID, o.ticket = fmt.Sprint(o.provider, "-", r.keyed("payment", o.ID)), r.keyed("ticket", own, o.Proof)
 	return provider, err
 }
 
@@ -116,9 +130,9 @@ func (r *Rail) admit(ctx context.Context, o *order, provider pay.Provider, input
 	if !provider.Accepts(o.Amount) {
 		return fmt.Errorf("%w for %s", ErrNoProvider, o.Amount)
 	}
-	var waiting int
-	err := r.db.QueryRowContext(ctx, `SELECT count(*) FROM orders WHERE state = 'checkout' AND provider = ?`, o.provider).Scan(&waiting)
-	if err != nil || waiting >= maxCheckouts {
+	const count = `SELECT count(*), count(*) FILTER (WHERE client = ?) FROM orders WHERE state = 'checkout' AND provider = ?`
+	var waiting, own int
+	if err := r.db.QueryRowContext(ctx, count, o.client, o.provider).Scan(&waiting, &own); err != nil || waiting >= maxCheckouts || own >= r.options.Checkouts {
 		return cmp.Or(err, ErrBusy)
 	}
 	o.URL = r.Link(o.ID)
@@ -160,7 +174,10 @@ func (r *Rail) quote(ctx context.Context, o *order, input []byte) error {
 	if o.isCredit {
 		return nil
 	}
-	return r.compute(ctx, func() error { return o.job.Check(input) })
+	turn := &r.turns[crc32.ChecksumIEEE([]byte(o.client))%turnLocks]
+	turn.Lock()
+	defer turn.Unlock()
+	return o.job.Check(ctx, r.checks, input)
 }
 
 const creditTerms = "It is credit for the house's bills. It adds no score, and buys no share of anything."

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/catalog"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/wall"
 	"github.com/genesis-arena/gynt/judge/contract"
@@ -33,6 +34,9 @@ import (
 
 // atOnce is how many of one provider's orders are worked on at a time, so that one which hangs holds up no other.
 const atOnce = 32
+
+// turnLocks is how many locks the clients are spread over.
+const turnLocks = 256
 
 // House is a chain that the rail reports to.
 type House struct {
@@ -60,6 +64,8 @@ type Options struct {
 	Keep time.Duration
 	// Insiders is identities that may not pay (rule 7.7).
 	Insiders []string
+	// Checkouts is how many one client may leave open.
+	Checkouts int
 	// Pace is how long a tick of a stepped clock lasts.
 	Pace time.Duration
 }
@@ -75,9 +81,13 @@ type Rail struct {
 	life    context.Context
 	stop    context.CancelFunc
 	running sync.RWMutex
+	closed  sync.Once
 	flights singleflight.Group
 	slots   map[commitment.Word]*semaphore.Weighted
 	cores   *semaphore.Weighted
+	// Inputs are checked for nothing, so that has processes of its own, which clients use in turn.
+	checks, jobs *catalog.Pool
+	turns        [turnLocks]sync.Mutex
 	swept   time.Time
 	// recovered is false while an order may be in hand with nobody working on it.
 	recovered atomic.Bool
@@ -88,6 +98,7 @@ func New(book *Book, options Options) *Rail {
 	r := &Rail{
 		Book: book, options: options, terms: options.Houses[0].Client.Terms(), houses: map[commitment.House]*house{},
 		slots: map[commitment.Word]*semaphore.Weighted{}, cores: semaphore.NewWeighted(int64(runtime.NumCPU())),
+		checks: catalog.NewPool(runtime.NumCPU()), jobs: catalog.NewPool(runtime.NumCPU()),
 	}
 	r.life, r.stop = context.WithCancel(context.Background())
 	for _, h := range options.Houses {
@@ -104,6 +115,10 @@ func (r *Rail) Stop() {
 	r.stop()
 	r.running.Lock()
 	defer r.running.Unlock()
+	r.closed.Do(func() {
+		r.checks.Close()
+		r.jobs.Close()
+	})
 }
 
 // Terms returns the season's commitment.

@@ -146,10 +146,11 @@ func (b *Book) compare(ctx context.Context, o *order, provider pay.Provider, e e
 	for _, f := range refunds {
 		line.count(f, status)
 	}
-	if o.isCredit && o.state == delivered {
+	kept := line.Captured - line.Returned - line.ByHand - line.Owed
+	// What was overturned may have been refunded since.
+	if line.Unbooked = min(line.Unbooked, max(kept-line.OnChain, 0)); o.isCredit && o.state == delivered {
 		line.Unbooked = -line.Returned
 	}
-	kept := line.Captured - line.Returned - line.ByHand - line.Owed
 	switch line.Net = kept - line.Fees; {
 	case o.paid != (status.Stage == pay.Captured) || o.paid && status.Amount != o.Amount:
 		detail = fmt.Sprintf("the provider has captured %s, and the rail has this order of %s as paid: %t", status.Amount, o.Amount, o.paid)
@@ -163,13 +164,13 @@ func (b *Book) compare(ctx context.Context, o *order, provider pay.Provider, e e
 
 // count adds a refund that the provider's own figures leave out.
 func (a *Account) count(f refund, status pay.Status) {
-	at := slices.IndexFunc(status.Returns, f.is)
-	switch {
+	switch back, asked := f.among(status.Returns); {
+	case asked && !back.Failed:
 	case f.state == byHand:
 		a.ByHand += f.amount
-	case at >= 0 && status.Returns[at].Chargeback && status.Returns[at].Failed:
+	case back.Chargeback:
 		a.Unbooked += f.amount
-	case f.state != made && (at < 0 || status.Returns[at].Failed):
+	case f.state != made:
 		a.Owed += f.amount
 	}
 }

@@ -1,6 +1,7 @@
 package rail
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,8 @@ const (
 	manual  = "manual"  // a person has to make it
 	made    = "made"
 	byHand  = "by_hand" // a person has made it
+	// overturned is a chargeback whose money came back to the operator.
+	overturned = "overturned"
 )
 
 // refund is money that has to go back to a customer.
@@ -39,9 +42,41 @@ func (f *refund) fields() []any {
 
 func (f *refund) key() string { return fmt.Sprint(f.orderID, "-", f.number) }
 
-// is reports whether a provider's return is this refund: one that the rail asked for, or the one that the chain names.
+// is reports whether a provider's return is this refund: one that the rail asked for, one that the chain names, or a person's in place of one that failed.
 func (f *refund) is(back pay.Return) bool {
-	return back.Key == f.key() || back.Key == "" && back.Reference == f.cause
+	return back.Key == f.key() || back.Key == "" && (back.Reference == f.cause || back.Reference == f.reference)
+}
+
+// among returns the provider's return of this refund, and one that failed only if there is no other.
+func (f *refund) among(returns []pay.Return) (found pay.Return, asked bool) {
+	for _, back := range returns {
+		if f.is(back) && (!asked || found.Failed) {
+			found, asked = back, true
+		}
+	}
+	return found, asked
+}
+
+// adopt takes a refund from the provider's own pages for one of the same amount that was left to a person.
+func (r *Rail) adopt(ctx context.Context, status pay.Status, known []refund) error {
+	for _, back := range status.Returns {
+		i := slices.IndexFunc(known, func(f refund) bool { return f.state == manual && f.amount == back.Amount })
+		if i < 0 || back.Key != "" || back.Chargeback || back.Failed || slices.ContainsFunc(known, func(f refund) bool { return f.is(back) }) {
+			continue
+		}
+		known[i].state, known[i].reference = pending, back.Reference
+		if err := r.exec(ctx, `UPDATE refunds SET (state, reference) = (?, ?) WHERE id = ?`, pending, back.Reference, known[i].id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// revive owes a request that was granted while a chargeback held the money, once that is overturned.
+func (r *Rail) revive(ctx context.Context, o *order) error {
+	const query = `INSERT OR IGNORE INTO refunds (order_id, number, amount_uusd, cause) SELECT order_id, 0, ?1, '' FROM requests
+WHERE order_id = ?2 AND state = 'refunded' AND EXISTS (SELECT 1 FROM refunds WHERE order_id = ?2 AND state = 'overturned')`
+	return r.exec(ctx, query, o.Amount, o.ID)
 }
 
 func (f *refund) done() bool { return f.state == made || f.state == byHand }
@@ -89,7 +124,7 @@ func (r *Rail) follow(ctx context.Context, h *house) error {
 
 // square makes the provider and the chain agree on what has gone back, whichever of them it began with.
 func (r *Rail) square(ctx context.Context, h *house, o *order, provider pay.Provider) error {
-	if err := r.grant(ctx, h, o); err != nil {
+	if err := cmp.Or(r.grant(ctx, h, o), r.revive(ctx, o)); err != nil {
 		return err
 	}
 	refunds, err := r.refunds(ctx, "order_id = ?", o.ID)
@@ -102,6 +137,9 @@ func (r *Rail) square(ctx context.Context, h *house, o *order, provider pay.Prov
 	}
 	if status.Stage != pay.Captured {
 		return errors.New("the provider does not show the payment as captured")
+	}
+	if err := r.adopt(ctx, status, refunds); err != nil {
+		return err
 	}
 	reportErr := r.report(ctx, h, o, status, refunds)
 	for _, f := range refunds {
@@ -137,7 +175,9 @@ func (r *Rail) bar(ctx context.Context, payer string) (failures error) {
 // follow gives a refund the state of the provider's. One that had arrived can still fail, as on a closed card.
 func (f *refund) follow(back pay.Return) {
 	switch f.reference = back.Reference; {
-	case back.Failed && !back.Chargeback:
+	case back.Failed && back.Chargeback:
+		f.state = overturned
+	case back.Failed:
 		f.state, f.how = manual, fmt.Sprintf("return %s some other way: the provider's refund %s failed", f.amount, back.Reference)
 	case back.Pending:
 		f.state = pending
@@ -182,29 +222,27 @@ func (r *Rail) report(ctx context.Context, h *house, o *order, status pay.Status
 // It looks before it asks, and never asks for more than the provider still holds.
 func (r *Rail) repay(ctx context.Context, o *order, provider pay.Provider, status pay.Status, f refund) (_ pay.Status, err error) {
 	was, left := f, status.Amount-status.Returned()
-	switch asked := slices.ContainsFunc(status.Returns, f.is); {
+	switch back, asked := f.among(status.Returns); {
 	case f.state == byHand:
 		return status, nil
-	case f.state != owed || asked:
-	case left <= 0:
-		f.state = made // It went back another way.
-	default:
+	case left <= 0 && (!asked || back.Failed && !back.Chargeback):
+		f.state = made // It went back another way. If that is overturned, it is owed again.
+	case asked:
+		f.follow(back)
+	case f.state != manual:
 		err = provider.Refund(ctx, &o.Payment, f.key(), min(f.amount, left))
 		if byPerson, ok := errors.AsType[*pay.ManualError](err); ok {
 			f.state, f.how, err = manual, byPerson.How, nil
 		} else if err == nil {
 			status, err = provider.Look(ctx, &o.Payment)
+			if back, asked := f.among(status.Returns); asked {
+				f.follow(back)
+			}
 		}
 	}
-	if err != nil {
+	if err != nil || f == was {
 		return status, err
 	}
-	if i := slices.IndexFunc(status.Returns, f.is); i >= 0 {
-		f.follow(status.Returns[i])
-	}
-	if f == was {
-		return status, nil
-	}
 	const update = `UPDATE refunds SET (state, how, reference) = (?, ?, ?) WHERE id = ? AND state != 'by_hand'`
-	return status, r.save(ctx, o, statement{update, []any{f.state, f.how, f.reference, f.id}})
+	return status, r.save(ctx, o, statement{update, []any{f.state, f.how, f.reference, f.id}}, wake(o.ID))
 }

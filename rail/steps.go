@@ -95,7 +95,7 @@ func (r *Rail) work(ctx context.Context, h *house, o *order) ([]statement, error
 	}
 	var result []byte
 	err = r.compute(ctx, func() (err error) {
-		result, err = o.job.Work(ctx, r.options.Workshop, h.gate, o.ID, input.content)
+		result, err = o.job.Work(ctx, r.jobs, r.options.Workshop, h.gate, o.ID, input.content)
 		return err
 	})
 	switch failed, ok := errors.AsType[*desk.FailedError](err); {

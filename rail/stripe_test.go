@@ -29,8 +29,8 @@ func (s *store) charged(checkout string) string {
 
 func TestACheckoutHoldsNoCapacityAndAFullHouseSaysWhenItIsFree(t *testing.T) {
 	s := newStore(t, func(terms *testutil.Terms) { terms.Start.Capacity = 1 }).open()
-	late, abandoned := s.post(job+"?pay=stripe", table, "Idempotency-Key", "k"), s.post(job+"?pay=stripe", table)
-	require.Equal(t, late.Checkout, s.post(job+"?pay=stripe", table, "Idempotency-Key", "k").Checkout)
+	late, abandoned := s.post(job+"?pay=stripe", table, "Idempotency-Key", "a-key-that-is-long"), s.post(job+"?pay=stripe", table)
+	require.Equal(t, late.Checkout, s.post(job+"?pay=stripe", table, "Idempotency-Key", "a-key-that-is-long").Checkout)
 	require.Equal(t, rail.Delivered, s.post(job, table, pay.PlayHeader, "ada").Status)
 
 	full, free := s.post(job, table), s.Folder.Terms.Clock.TimeOf(1)
@@ -98,6 +98,57 @@ func TestAChargebackComesOffTheScoreAndBarsItsPayerEverywhere(t *testing.T) {
 	s.notify()
 	won := s.account(commitment.Stripe)
 	require.Equal(t, "$0.00 $0.50", fmt.Sprint(won.OnChain, won.Unbooked))
+}
+
+func TestARequestThatWasGrantedDuringAChargebackIsOwedIfThatIsOverturned(t *testing.T) {
+	s := newStore(t).open()
+	o, checkout := s.byCard("card-1")
+	s.await(o, rail.Delivered)
+	s.post(s.api(o)+"/refund", `{"reason": "a row is missing"}`)
+	s.stripe.Dispute(checkout, "needs_response")
+	s.notify()
+	s.await(o, rail.Refunded)
+	require.NoError(t, s.Shop.Answer(t.Context(), "request-1", true, "sorry"))
+	s.until("the grant", func() bool { return s.get(s.api(o)).Request == "refunded" })
+
+	s.stripe.Dispute(checkout, "won")
+	s.notify()
+	s.until("a person to be asked, since Stripe refunds nothing that was disputed", func() bool { return len(s.outbox()) == 1 })
+	shown, books := s.await(o, rail.Refunding), s.account(commitment.Stripe)
+	require.Equal(t, []money.USD{0, price, price, 0}, []money.USD{shown.Refunded, shown.RefundDue, books.Owed, books.Unbooked})
+}
+
+func TestARefundThatFailedLeavesTheOutboxIfTheMoneyGoesBackAnotherWay(t *testing.T) {
+	s := newStore(t).open()
+	for card, otherWay := range map[string]func(checkout string){
+		"redone":       func(checkout string) { s.stripe.Refund(checkout, 20*money.Cent) },
+		"charged-back": func(checkout string) { s.stripe.Dispute(checkout, "lost") },
+	} {
+		o, checkout := s.byCard(card)
+		s.await(o, rail.Delivered)
+		s.send(chartertypes.Rail, &scoretypes.MsgRefund{PaymentID: o.ID, Amount: 20 * money.Cent, Reference: card})
+		s.await(o, rail.Refunded)
+		s.stripe.FailRefund(checkout)
+		s.notify()
+		s.await(o, rail.Refunding)
+		otherWay(checkout)
+		s.notify()
+		s.await(o, rail.Refunded)
+		require.Empty(t, s.outbox(), card)
+	}
+	require.Equal(t, 30*money.Cent, s.account(commitment.Stripe).OnChain)
+}
+
+func TestOneClientCannotTakeAllTheCheckouts(t *testing.T) {
+	s := newStore(t)
+	s.Config.Rate, s.Config.BehindProxy = 12, true
+	s.open()
+	codes := map[string][]int{}
+	for _, client := range []string{"192.0.2.1", "192.0.2.1", "192.0.2.1", "192.0.2.2"} {
+		codes[client] = append(codes[client], s.post(job+"?pay=stripe", table, "X-Forwarded-For", client).code)
+	}
+	require.Equal(t, map[string][]int{"192.0.2.1": {201, 201, 429}, "192.0.2.2": {201}}, codes)
+	require.Contains(t, s.post(job+"?pay=stripe", table, "Idempotency-Key", "1").Error, "a secret of at least 16")
 }
 
 func TestRefundsReachTheProviderOnceEvenAfterTheSeason(t *testing.T) {

@@ -48,13 +48,26 @@ func TestOnePaymentSentManyTimesAtOnceBuysOneJob(t *testing.T) {
 	}
 }
 
+func TestWhatIsPublicOfAPaymentDoesNotLeadToItsLink(t *testing.T) {
+	s := newStore(t).open()
+	payment := s.sign(ada, job)
+	repeat := func(p fakepay.Payment, key string) reply {
+		return s.post(job, table, x402.SignatureHeader, p.Header(), "Idempotency-Key", key)
+	}
+	const key = "known-only-to-the-customer"
+	first, unsigned := repeat(payment, key), payment
+	unsigned.Payload.Signature = "0x00"
+	require.Equal(t, rail.Delivered, first.Status)
+	require.Equal(t, []string{first.Link, "", ""}, []string{repeat(payment, key).Link, repeat(payment, "").Link, repeat(unsigned, key).Link})
+}
+
 func TestATopUpIsBoughtOnceThroughRestarts(t *testing.T) {
 	s := newStore(t).open()
 	const gift = "/v1/houses/hive/credit/supply-drop?amount=2.50"
 	payment := s.sign(ada, gift)
 	for range 3 {
 		require.Equal(t, rail.Credited, s.open().pay(gift, payment).Status)
-		require.Equal(t, rail.Credited, s.post(gift, "", pay.PlayHeader, "ada", "Idempotency-Key", "top-up").Status)
+		require.Equal(t, rail.Credited, s.post(gift, "", pay.PlayHeader, "ada", "Idempotency-Key", "the-one-and-only-top-up").Status)
 	}
 	require.Len(t, onHive(s, client.View.Credits), 2)
 	require.Empty(t, onHive(s, client.View.Receipts), "a gift is no score")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/genesis-arena/gynt/internal/catalog"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/rail/desk"
@@ -38,7 +39,7 @@ func (m *market) buy(ctx context.Context, v visit, q quote) error {
 	// The order has dice of its own, so that its luck is the same whichever house it went to.
 	dice := m.seed.Dice("order", v.id)
 	file := input(q.Service, dice, dice.Odds(badInputs, thousand))
-	if q.Check(file) != nil {
+	if q.Check(ctx, catalog.Direct{}, file) != nil {
 		return nil //nolint:nilerr // The customer is told, and goes away.
 	}
 	q.shop.Take(q.Job)
@@ -51,7 +52,7 @@ func (m *market) buy(ctx context.Context, v visit, q quote) error {
 		q.shop.send(chartertypes.Rail, pay)
 		return nil
 	}
-	result, err := q.Work(ctx, m.workshop, q.shop.Gate, v.id, file)
+	result, err := q.Work(ctx, catalog.Direct{}, m.workshop, q.shop.Gate, v.id, file)
 	if _, failed := errors.AsType[*desk.FailedError](err); failed || dice.Odds(declined, thousand) {
 		q.shop.send(chartertypes.Rail, pay, &scoretypes.MsgRefund{PaymentID: v.id})
 		return nil

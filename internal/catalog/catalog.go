@@ -18,6 +18,9 @@ const (
 	maxDepth = 64
 )
 
+// MaxResult is the limit of a result, in bytes.
+const MaxResult = 4 << 20
+
 // The services' names.
 const (
 	CSVToJSON         = "csv-to-json"
@@ -79,7 +82,11 @@ func (s Service) Run(input []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return s.run(text)
+	result, err := s.run(text)
+	if len(result) > MaxResult {
+		return "", fmt.Errorf("the result would be larger than the limit of %d MiB", MaxResult>>20)
+	}
+	return result, err
 }
 
 // Read returns the text of any service's input, however its file was saved.

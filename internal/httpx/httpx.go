@@ -57,7 +57,7 @@ type Limiter struct {
 // Allow takes one request from a client's allowance. If there is none, it sets Retry-After.
 func (l *Limiter) Allow(w http.ResponseWriter, r *http.Request) bool {
 	const remembered = 50_000
-	client := l.client(r)
+	client := Client(r, l.Proxied)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.clients == nil || len(l.clients) >= remembered {
@@ -73,12 +73,12 @@ func (l *Limiter) Allow(w http.ResponseWriter, r *http.Request) bool {
 	return false
 }
 
-// client returns an IPv4 address, or the IPv6 network that one subscriber has.
-func (l *Limiter) client(r *http.Request) netip.Prefix {
+// Client returns who sent a request: an IPv4 address, or the IPv6 network that one subscriber has.
+func Client(r *http.Request, proxied bool) netip.Prefix {
 	const subscriber = 64
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	address := peer.Addr()
-	if hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ","); l.Proxied {
+	if hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ","); proxied {
 		if forwarded, err := netip.ParseAddr(strings.TrimSpace(hops[len(hops)-1])); err == nil {
 			address = forwarded
 		}

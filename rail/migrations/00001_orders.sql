@@ -12,6 +12,8 @@ CREATE TABLE orders (
     submission   TEXT NOT NULL,
     input_sha256 TEXT NOT NULL,
     checkout     TEXT NOT NULL,
+    client       TEXT NOT NULL,
+    ticket       TEXT NOT NULL,
     created      INTEGER NOT NULL,
 
     state        TEXT NOT NULL,

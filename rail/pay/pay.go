@@ -41,8 +41,10 @@ type Provider interface {
 
 // Payment is one customer's payment for one order.
 type Payment struct {
-	// ID is its identity, here and on chain.
+	// ID is its identity, here and on chain. The rail makes it from the one that Open gives.
 	ID string
+	// Proof is what else a request for the same payment must show. It is not kept.
+	Proof string
 	// Amount is zero, from Open, unless the customer has signed for one.
 	Amount money.USD
 	// Title and Terms say what is bought and what that cannot do. URL is the order's link, or in a challenge what was asked for.

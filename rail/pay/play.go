@@ -31,7 +31,7 @@ func (Play) Open(request http.Header, key string) (Payment, error) {
 	if err := plain.Check(name, commitment.MaxName); err != nil {
 		return Payment{}, &RefusedError{Reason: PlayHeader + " " + err.Error(), Malformed: true}
 	}
-	p := Payment{ID: "play-" + key}
+	p := Payment{ID: key}
 	Update(&p, func(s *Status) { s.Identity = strings.ToLower(name) })
 	return p, nil
 }

@@ -128,7 +128,7 @@ func (s shop) place(w http.ResponseWriter, r *http.Request, request rail.Request
 		return fmt.Errorf("%w: %w", rail.ErrNotFound, err)
 	}
 	request.Header, request.Provider = r.Header, commitment.Word(strings.ToLower(r.URL.Query().Get("pay")))
-	if r.Header.Get(x402.SignatureHeader) != "" {
+	if request.Client = httpx.Client(r, s.Proxied).String(); r.Header.Get(x402.SignatureHeader) != "" {
 		request.Provider = commitment.X402
 	} else if request.Provider == "" && r.Header.Get(pay.PlayHeader) != "" {
 		request.Provider = commitment.PlayMoney

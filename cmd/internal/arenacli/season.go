@@ -46,9 +46,8 @@ func showOutlook(out *render.Printer, terms *commitment.Commitment) {
 	} else {
 		out.Linef("break-even   %d sales of %s a day, for each agent", o.BreakEven, terms.Start.Job)
 	}
-	out.Linef("most lost    %s with no sale: the four seeds", o.Seeds)
-	out.Linef("             %s if the houses sell and spend all that they may, and every sale is then refunded:", o.Payouts+o.Calls)
-	out.Linef("             %s in payouts with no signature, and %s in calls, which models.budget can lower; providers' fees come on top", o.Payouts, o.Calls)
+	out.Linef("most lost    %s and the providers' fees, if the houses spend all that they may and every sale is refunded:", o.Seeds+o.Payouts+o.Calls)
+	out.Linef("             %s in seeds, %s in payouts with no signature, and %s in calls, which models.budget can lower", o.Seeds, o.Payouts, o.Calls)
 }
 
 func checkCommand() *cobra.Command {

@@ -55,7 +55,7 @@ func (*Provider) Accepts(amount money.USD) bool {
 
 // Open implements pay.Provider.
 func (*Provider) Open(_ http.Header, key string) (pay.Payment, error) {
-	return pay.Payment{ID: "stripe-" + key}, nil
+	return pay.Payment{ID: key}, nil
 }
 
 // Challenge implements pay.Provider.

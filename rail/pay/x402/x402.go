@@ -7,7 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
+
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -107,7 +107,7 @@ func (x *Provider) Open(request http.Header, _ string) (pay.Payment, error) {
 		return pay.Payment{}, &pay.RefusedError{Reason: "PAYMENT-SIGNATURE: " + err.Error(), Malformed: true}
 	}
 	amount, _ := strconv.ParseInt(a.Value, 10, 64)
-	p := pay.Payment{ID: fmt.Sprintf("x402-%.16x", sha256.Sum256([]byte(strings.ToLower(a.From+":"+a.Nonce)))), Amount: money.USD(amount)}
+	p := pay.Payment{ID: strings.ToLower(a.From + ":" + a.Nonce), Proof: strings.ToLower(signed.Payload.Signature), Amount: money.USD(amount)}
 	// The facilitator is given our own terms, and never the customer's copy of them.
 	signed.Accepted = x.terms(p.Amount)
 	pay.Update(&p, func(s *state) { s.Signed = signed })
