@@ -100,7 +100,7 @@ func (c Config) check(v *strictyaml.Checker, terms *commitment.Commitment) {
 	}
 	if c.URL != "" {
 		shop := address("url", c.URL)
-		v.Require(shop.RawQuery == "" && shop.Fragment == "" && shop.User == nil, "url", "give only the scheme, the host and any path")
+		v.Require(shop.Path+shop.RawQuery+shop.Fragment == "" && shop.User == nil, "url", "give only the scheme and the host")
 		v.Require(!commitment.Listed(terms.Wall.Allow, wall.Host(shop.Host)), "url", "the shop is on the commitment's allow-list, so agents could buy from it")
 	}
 	v.Require(c.Rate > 0, "orders_per_minute", "must be more than zero")

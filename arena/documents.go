@@ -14,13 +14,16 @@ type documents string
 
 func (d documents) path(hash string) string { return filepath.Join(string(d), hash) }
 
-// put saves a document durably, and returns its hash.
+// put saves a document durably, and returns its hash. Several houses may put the same one at once.
 func (d documents) put(document []byte) (string, error) {
 	hash := files.Hash(document)
 	if err := os.MkdirAll(string(d), folderMode); err != nil {
 		return "", err
 	}
-	return hash, writeOnce(d.path(hash), document, atomicfile.Public)
+	if exists(d.path(hash)) {
+		return hash, nil
+	}
+	return hash, atomicfile.Share(d.path(hash), document, atomicfile.Public)
 }
 
 // read returns a document as what it is, if it is still what its name says.

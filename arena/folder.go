@@ -29,6 +29,9 @@ const (
 	configFile     = "operator.yaml"
 	railFile       = "rail.db"
 	railSecretFile = "rail.secret"
+	// A season has a pointer to the lasting home that it joined, or else a home of its own.
+	homePointerFile = "home.path"
+	ownHomeDir      = "home"
 )
 
 const folderFormat = 1

@@ -122,7 +122,7 @@ func (s *Server) watch(ctx context.Context, l link) (time.Duration, error) {
 type Health struct {
 	OK    bool            `json:"ok"`
 	Label commitment.Word `json:"label"`
-	// Problems is by task: draw, rail, runner, runner/HOUSE, brains/HOUSE, judge/HOUSE or chain/HOUSE.
+	// Problems is by task: draw, rail, site, runner, runner/HOUSE, brains/HOUSE, judge/HOUSE or chain/HOUSE.
 	Problems map[string]string `json:"problems"`
 }
 
@@ -140,7 +140,7 @@ func (s *Server) Health() Health {
 	return health
 }
 
-// Handler serves the shop, /healthz and /metrics.
+// Handler serves the site, the shop, /healthz and /metrics.
 func (s *Server) Handler() http.Handler {
 	standings := metrics.Standings(func() []seasontypes.Standing {
 		s.board.mu.Lock()
@@ -154,6 +154,7 @@ func (s *Server) Handler() http.Handler {
 
 	mux := http.NewServeMux()
 	s.Shop.mount(mux, s.Log)
+	s.site.Mount(mux)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
 		health, status := s.Health(), http.StatusOK

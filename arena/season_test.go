@@ -18,6 +18,7 @@ import (
 
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/app/node"
+	"github.com/genesis-arena/gynt/app/scoreboard"
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -112,9 +113,9 @@ func (g *game) playUntil(tick commitment.Tick) error {
 
 const theEnd = commitment.Tick(math.MaxInt32)
 
-func (g *game) play() arena.Scoreboard {
+func (g *game) play() scoreboard.Board {
 	require.NoError(g.t, g.playUntil(theEnd))
-	board, err := arena.Scores(g.t.Context(), g.readers)
+	board, err := scoreboard.Read(g.t.Context(), g.readers)
 	require.NoError(g.t, err)
 	return board
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/model"
 	"github.com/genesis-arena/gynt/runner"
+	"github.com/genesis-arena/gynt/web"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 )
 
@@ -37,16 +38,22 @@ type Server struct {
 	// Describe puts an event in words, or returns nothing for one that is not worth a line.
 	Describe func(proto.Message) string
 
+	// PlayedElsewhere leaves a stepped clock to the caller.
+	PlayedElsewhere bool
+
+	site  *web.Site
 	board board
 }
 
-// Run returns when the context ends, or at once if the season cannot be played at all.
+// Run follows OpenSite. It returns when the context ends, or at once if the season cannot be played at all.
 func (s *Server) Run(ctx context.Context) error {
 	if problem := s.Staff.Workshop.Problem; problem != nil {
 		s.Log.Warn("the agents' own services are neither judged nor sold", "error", problem)
 	}
 	var jobs sync.WaitGroup
-	if s.Folder.Terms.Clock.Mode == commitment.Stepped {
+	switch {
+	case s.PlayedElsewhere:
+	case s.Folder.Terms.Clock.Mode == commitment.Stepped:
 		player, err := s.Folder.Exhibition(s.Chains.Clients, s.Staff)
 		if err != nil {
 			return err
@@ -54,7 +61,7 @@ func (s *Server) Run(ctx context.Context) error {
 		jobs.Go(func() {
 			s.repeat(ctx, task{name: "runner"}, func() (time.Duration, error) { return s.step(ctx, player) })
 		})
-	} else {
+	default:
 		wall, err := s.Folder.Wall(s.Chains.Clients, s.Staff, s.Shop)
 		if err != nil {
 			return err
@@ -82,6 +89,9 @@ func (s *Server) Run(ctx context.Context) error {
 	}
 	jobs.Go(func() {
 		s.repeat(ctx, task{name: "rail"}, func() (time.Duration, error) { return tendPause, errors.Join(s.Shop.Open(ctx), s.Shop.Tend(ctx)) })
+	})
+	jobs.Go(func() {
+		s.repeat(ctx, task{name: "site"}, func() (time.Duration, error) { return sitePause, s.site.Tend(ctx) })
 	})
 	jobs.Wait()
 	return nil

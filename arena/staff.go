@@ -9,6 +9,7 @@ import (
 
 	"github.com/genesis-arena/gynt/internal/atomicfile"
 	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/internal/club"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/diary"
 	"github.com/genesis-arena/gynt/internal/wall"
@@ -16,10 +17,11 @@ import (
 	"github.com/genesis-arena/gynt/runner"
 )
 
-// Staff is the brains, the workshop and the egress guard of a folder's season.
+// Staff is the brains, the workshop, the egress guard and the supporters' club of a folder's season.
 type Staff struct {
 	runner.Staff
 	Workshop *Workshop
+	Club     *club.Season
 	programs []*judge.Program
 }
 
@@ -32,10 +34,14 @@ func (f *Folder) Hire(ctx context.Context, b Brains) (*Staff, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Staff{Workshop: f.OpenWorkshop(ctx)}
+	home, err := f.OpenClub(ctx)
+	if err != nil {
+		return nil, errors.Join(err, notes.Close())
+	}
+	s := &Staff{Workshop: f.OpenWorkshop(ctx), Club: home}
 	s.Staff = runner.Staff{
 		BuiltIn: brain.BuiltIn{Seed: f.Seed}, Minds: map[commitment.House]runner.Mind{}, Outside: map[commitment.House]bool{}, Patience: b.Patience,
-		Workshop: s.Workshop, Guard: wall.New(wall.Network{}), Diary: notes, APIKeys: apiKeys(f.Terms),
+		Workshop: s.Workshop, Polls: polls{f, home}, Guard: wall.New(wall.Network{}), Diary: notes, APIKeys: apiKeys(f.Terms),
 	}
 	saved, _ := json.Marshal(b) // It holds nothing that JSON cannot encode.
 	if err = s.seat(ctx, f.Terms, b); err == nil {
@@ -79,7 +85,7 @@ func apiKeys(terms *commitment.Commitment) map[commitment.Word]string {
 
 // Close releases what Hire took.
 func (s *Staff) Close() error {
-	err := errors.Join(s.Workshop.Close(), s.Diary.Close())
+	err := errors.Join(s.Workshop.Close(), s.Diary.Close(), s.Club.Close())
 	for _, program := range s.programs {
 		err = errors.Join(err, program.Close())
 	}

@@ -32,6 +32,8 @@ type Options struct {
 	ChainsOnly bool
 	// Watch is told each message that succeeded, and each event. Houses call it concurrently.
 	Watch func(Step)
+	// Executed is called after each block's steps, with the state that it has led to, which lasts only until it returns.
+	Executed func(house commitment.House, state client.View)
 }
 
 // Auditor is an audit in progress. Its methods must not run concurrently, except Blocks.

@@ -30,6 +30,7 @@ type chain struct {
 	tally   *recount.Tally
 	facts   facts
 	watch   func(Step)
+	after   func(commitment.House, client.View)
 	pins    []pin
 
 	// Of the latest block: what the next header must hold, and why a transaction of it failed.
@@ -43,7 +44,7 @@ type chain struct {
 }
 
 func newChain(terms *commitment.Commitment, house commitment.House, genesis []byte, options Options) *chain {
-	c := &chain{house: house, watch: options.Watch, resultsHash: cmtstate.TxResultsHash(nil), facts: newFacts(terms.Clock)}
+	c := &chain{house: house, watch: options.Watch, after: options.Executed, resultsHash: cmtstate.TxResultsHash(nil), facts: newFacts(terms.Clock)}
 	c.guard(0, CheckGenesis, func() (f *fault) {
 		if c.origin, f = rebuild(terms, house, genesis); f != nil {
 			return f
@@ -146,6 +147,9 @@ func (c *chain) account(block *cmttypes.Block, res *abci.ResponseFinalizeBlock) 
 			c.findf(block.Height, CheckRecount, "%v", err)
 		}
 		c.facts.note(moment{block.Height, commitment.Tick(c.tally.Tick())}, c.tally, tx.GetMsgs(), result.Events)
+	}
+	if c.after != nil {
+		c.after(c.house, client.ViewAt(c.replay, block.Height))
 	}
 	return nil
 }

@@ -35,6 +35,8 @@ type facts struct {
 	// waited is, for each day that has ended, the last tick played while it was not attested.
 	waited       []moment
 	attestations []attestation
+	polls        []polled
+	gifts        []given
 
 	carried *carriedEnd
 	stopped bool
@@ -63,6 +65,19 @@ type stretch struct{ first, last commitment.Tick }
 type attestation struct {
 	obstacletypes.DayEnd
 	*moment
+}
+
+type polled struct {
+	obstacletypes.Poll
+	*moment
+
+	// before is the latest moment at which the house was played without it.
+	before moment
+}
+
+type given struct {
+	relic  uint64
+	height int64
 }
 
 type carriedEnd struct {
@@ -105,6 +120,10 @@ func (f *facts) note(now moment, tally *recount.Tally, msgs []sdk.Msg, events []
 			f.attend(now)
 		case *seasontypes.MsgAttest:
 			f.attestations = append(f.attestations, attestation{msg.DayEnd, f.dated(now)})
+		case *obstacletypes.MsgPoll:
+			f.polls = append(f.polls, polled{msg.Poll, f.dated(now), f.played})
+		case *obstacletypes.MsgGiveRelic:
+			f.gifts = append(f.gifts, given{msg.ID, now.height})
 		case *scoretypes.MsgPay:
 			f.play(now)
 			f.bought[msg.Payer] = now

@@ -27,6 +27,8 @@ const (
 	CheckTranscripts Check = "transcripts"
 	CheckKeys        Check = "keys"
 	CheckAttestation Check = "attestation"
+	CheckVotes       Check = "votes"
+	CheckRelics      Check = "relics"
 	CheckEnding      Check = "ending"
 	CheckMeasures    Check = "measures"
 	CheckAnchor      Check = "anchor"

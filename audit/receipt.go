@@ -138,8 +138,8 @@ func (r Receipt) Sign(key client.Key) (string, error) {
 
 var compactJWS = regexp.MustCompile(`^([\w-]+)\.([\w-]+)\.([\w-]+)$`)
 
-// readReceipt checks that a JWS was signed by the key in its header. Whose key that is, Verify says.
-func readReceipt(text string) (*Receipt, error) {
+// ReadReceipt checks that a JWS was signed by the key in its header. Whose key that is, Verify says.
+func ReadReceipt(text string) (*Receipt, error) {
 	// Mail and terminals fold long lines.
 	parts := compactJWS.FindStringSubmatch(strings.Join(strings.Fields(text), ""))
 	if parts == nil {

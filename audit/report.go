@@ -80,9 +80,12 @@ func (r *review) run(ctx context.Context) error {
 		if err := r.checkTranscripts(ctx, b); err != nil {
 			return err
 		}
+		r.checkVotes(b)
 		r.checkReached(b)
 		if r.whole() {
 			r.checkAttestations(b)
+			r.checkPolls(b)
+			r.checkRelics(b)
 			r.checkEnding(b)
 			r.checkMeasures(b)
 		}

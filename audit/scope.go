@@ -30,6 +30,8 @@ func checked(found []Finding, whole bool, skipped map[Check]bool) []Checked {
 		{Check: CheckTranscripts, Means: "each decision of a model or a program, and each bill for it, follows from its transcript"},
 		{Check: CheckKeys, Means: "no key serves in two houses"},
 		{Check: CheckAttestation, Means: "each house was told the others' true scores after each day"},
+		{Check: CheckVotes, Means: "each vote's result and its relics' finders follow from the published ballots, and reached all four houses"},
+		{Check: CheckRelics, Means: "no relic was given to two houses"},
 		{Check: CheckEnding, Means: "an early end began on the chain that it names, and reached all four houses"},
 		{Check: CheckMeasures, Means: "bars on payers and removals of endpoints reached all four houses"},
 		{Check: CheckAnchor, Means: "this is the history that the trusted anchors and proofs name"},
@@ -58,6 +60,7 @@ func cannotProve(terms *commitment.Commitment, anchored bool) []string {
 		"That the judge really ran a service, or a paid call its code. `judge run` tries it again from the archive's documents.",
 		"That a model really gave the answer in a transcript, or was asked only once.",
 		"That two payers are two people. The payers' concentration shows how much rests on a few.",
+		"That a list of ballots leaves nobody out, or that two supporters are two people. Each voter can find their own alias in it.",
 		"That the commitment was public before its drand round. Find its hash somewhere dated before that round's time.",
 	}
 	if anchored {

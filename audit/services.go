@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/genesis-arena/gynt/internal/ballot"
 	"github.com/genesis-arena/gynt/internal/brain"
 	"github.com/genesis-arena/gynt/judge"
 	"github.com/genesis-arena/gynt/judge/contract"
@@ -22,6 +23,7 @@ type library struct {
 	optional    bool
 	size        int
 	transcripts map[string]said
+	ballots     map[string]ballot.List
 	records     map[string]*judge.Record
 	manifests   map[string]manifest
 	contracts   map[string]contractDigest
@@ -40,7 +42,7 @@ type contractDigest struct {
 
 func newLibrary(optional bool) *library {
 	return &library{
-		optional: optional, transcripts: map[string]said{},
+		optional: optional, transcripts: map[string]said{}, ballots: map[string]ballot.List{},
 		records: map[string]*judge.Record{}, manifests: map[string]manifest{}, contracts: map[string]contractDigest{},
 	}
 }
@@ -53,6 +55,8 @@ func (l *library) add(document []byte) {
 		if t, err := brain.ReadTranscript(document); err == nil {
 			l.transcripts[hash] = digest(t, hash)
 		}
+	} else if list, err := ballot.Read(document); err == nil {
+		l.ballots[hash] = list
 	} else if record, err := judge.ReadRecord(document); err == nil && record.Hash() == hash {
 		record.Checks, record.Metrics = nil, nil
 		l.records[hash] = record

@@ -65,7 +65,7 @@ func (t *Trusted) read() error {
 		return fmt.Errorf("it is not the JSON of an anchor or a proof: %w", err)
 	}
 	if signed, isText := file.Receipt.(string); isText {
-		if t.Receipt, err = readReceipt(signed); err == nil {
+		if t.Receipt, err = ReadReceipt(signed); err == nil {
 			t.Proof, t.Result = &t.Receipt.Proof, file.Result
 		}
 		return err

@@ -25,7 +25,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/genesis-arena/gynt/app/client"
-	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/app/scoreboard"
 	"github.com/genesis-arena/gynt/internal/beacon"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/testutil"
@@ -99,7 +99,7 @@ func queries() []protoreflect.MethodDescriptor {
 func TestGyntdOpensAHomeThatArenaLeft(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	board := decode[arena.Scoreboard](t, run(t, "arena", "run", "--dir", dir, "--days", "5", "--json"))
+	board := decode[scoreboard.Board](t, run(t, "arena", "run", "--dir", dir, "--days", "5", "--json"))
 	winner := board.Houses[0]
 	d := startDaemon(t, filepath.Join(dir, string(winner.House)))
 
@@ -153,7 +153,7 @@ func TestGyntdOpensAHomeThatArenaLeft(t *testing.T) {
 		State json.RawMessage `json:"app_state"`
 	}](t, run(t, "gyntd", "export", "--home", d.home))
 	require.Contains(t, string(exported.State), receipts[0].Payment)
-	require.Equal(t, board, decode[arena.Scoreboard](t, run(t, "arena", "scores", "--dir", dir, "--json")))
+	require.Equal(t, board, decode[scoreboard.Board](t, run(t, "arena", "scores", "--dir", dir, "--json")))
 }
 
 func TestAHouseCanBePlayedByHandWithGyntd(t *testing.T) {

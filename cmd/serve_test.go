@@ -15,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/genesis-arena/gynt/app/scoreboard"
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/internal/beacon"
@@ -122,9 +123,9 @@ func TestServeRevealsTheDrawOnceARelayHasTheRound(t *testing.T) {
 	require.Zero(t, s.stop(syscall.SIGTERM))
 }
 
-func hivePlace(t *testing.T, source ...string) arena.Place {
+func hivePlace(t *testing.T, source ...string) scoreboard.Place {
 	t.Helper()
-	return decode[arena.Scoreboard](t, run(t, append([]string{"arena", "scores", "--house", "hive", "--json"}, source...)...)).Houses[0]
+	return decode[scoreboard.Board](t, run(t, append([]string{"arena", "scores", "--house", "hive", "--json"}, source...)...)).Houses[0]
 }
 
 func TestServeWarnsBeforeTheRoundAndKeepsTheSecret(t *testing.T) {

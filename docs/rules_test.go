@@ -1,4 +1,3 @@
-// Package docs_test holds the manual to the code.
 package docs_test
 
 import (

@@ -5,6 +5,7 @@ import (
 	"crypto/hmac"
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -178,8 +179,14 @@ func (r *Rail) withResult(ctx context.Context, shown Order, o *order) (Order, er
 // ErrNotRefundable answers a customer who asks for a refund of something that was not a delivered job.
 var ErrNotRefundable = errors.New("only a delivered job can be refunded on request; one that is not delivered is refunded without asking")
 
+// ErrNoReason answers one whose reason is missing, or too long.
+var ErrNoReason = fmt.Errorf("give a reason, of up to %d bytes", MaxReason)
+
 // AskRefund puts a customer's request in the outbox, for a person to answer. The first one stands.
 func (r *Rail) AskRefund(ctx context.Context, id, reason string) error {
+	if reason = strings.TrimSpace(reason); reason == "" || len(reason) > MaxReason {
+		return ErrNoReason
+	}
 	o, err := r.order(ctx, id)
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ const leastKey = 16
 // Request is what a customer asks for.
 type Request struct {
 	House commitment.House
-	// Service and Input are a job's. Credit and Amount are a gift's.
+	// Service and Input are a job's, and Credit a gift's. Amount is a gift's, or else any price that the customer was shown.
 	Service string
 	Input   []byte
 	Credit  wallettypes.CreditKind
@@ -41,6 +41,16 @@ type Request struct {
 	Header   http.Header
 	// Client is who asks, as rate limits know them.
 	Client string
+}
+
+// ParseGift reads the amount of one.
+func ParseGift(text string) (money.USD, error) {
+	const least, most = money.Cent, 10_000 * money.Dollar
+	amount, err := money.Parse(text)
+	if err == nil && (amount < least || amount > most) {
+		err = fmt.Errorf("a gift is from %s to %s", least, most)
+	}
+	return amount, err
 }
 
 // UnpaidError asks for a payment. It is never the answer to one that the rail has seen before.
@@ -153,7 +163,7 @@ func (r *Rail) quote(ctx context.Context, o *order, input []byte) error {
 	if err != nil {
 		return err
 	}
-	signedFor := o.Amount
+	signedFor := cmp.Or(o.Amount, o.job.Price)
 	if o.isCredit {
 		o.Title, o.Terms = fmt.Sprintf("A %s for the %s.", strings.ReplaceAll(o.job.Service, "_", " "), o.house), creditTerms
 		err = d.Open()

@@ -110,6 +110,7 @@ func (s *store) open() *store {
 	require.NoError(s.t, err)
 	s.Shop, err = s.Folder.OpenShop(s.t.Context(), s.Chains, s.Staff, s.Config, 0)
 	require.NoError(s.t, err)
+	require.NoError(s.t, s.OpenSite(s.t.Context()))
 	s.handler.Store(new(s.Handler()))
 	ctx, cancel := context.WithCancel(s.t.Context())
 	ended := make(chan error)

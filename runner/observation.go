@@ -42,8 +42,11 @@ func observe(s State) brain.Observation {
 		price := s.Build(service.Listed).Price
 		o.Own = append(o.Own, brain.OwnService{Service: commitment.Service{Name: commitment.Word(service.Name), Price: price}, Builds: service.Builds})
 	}
-	for _, condition := range s.Weather.Conditions {
+	for _, condition := range s.Weather.InForce() {
 		o.Weather = append(o.Weather, condition.Kind)
+	}
+	for _, scheduled := range s.Forecast {
+		o.Forecast = append(o.Forecast, brain.Sighting{Kind: scheduled.Kind, At: clock.Span(clock.At(scheduled.Day, scheduled.Hour))})
 	}
 	for _, member := range s.Members {
 		if !member.Agent.Frozen() {
@@ -57,7 +60,7 @@ func describe(s State, member seasontypes.Member) brain.Agent {
 	agent, workload, rules := member.Agent, member.Agent.Workload.At(s.Season), s.Rules()
 	described := brain.Agent{
 		ID: uint64(agent.ID), Balance: member.Wallet.Balance, Spent: member.Wallet.SpentOn(s.Day()),
-		Level: agent.Level, Capacity: agent.Capacity(s.Season),
+		Level: agent.Level, Capacity: s.Weather.Capacity(agent.Capacity(s.Season)),
 		CanClone: rules.Clone != nil && s.Now() >= agent.CloneReady, CanUpgrade: rules.Upgrade != nil && s.Now() >= agent.UpgradeReady,
 		JobsToday: workload.InDay, JobsYesterday: workload.InDayBefore, Building: agent.PendingBuild != 0,
 	}

@@ -61,7 +61,7 @@ func (r *Runner) planTick(ctx context.Context, states []State, next chartertypes
 	return batches, r.journal.save(next, batches, memory)
 }
 
-// planHouse plans a house's verdicts, purchases and turns. They come after its orders, so that each order is for the version that its job ran.
+// planHouse plans a house's verdicts, purchases, poll and turns. They come after its orders, so that each order is for the version that its job ran.
 func (r *Runner) planHouse(ctx context.Context, state State) (batch Batch, err error) {
 	err = verdicts(ctx, r.staff.Workshop, state, func(verdict Tx) error {
 		batch = append(batch, verdict)
@@ -74,8 +74,12 @@ func (r *Runner) planHouse(ctx context.Context, state State) (batch Batch, err e
 	if err != nil {
 		return nil, err
 	}
+	result, err := r.staff.poll(ctx, state)
+	if err != nil {
+		return nil, err
+	}
 	decisions, err := r.staff.turns(ctx, state, nil)
-	return slices.Concat(batch, bought, decisions), err
+	return slices.Concat(batch, bought, result, decisions), err
 }
 
 // resend repeats the saved batch of each house that has not finished it. Every message

@@ -26,6 +26,7 @@ type Staff struct {
 	Patience time.Duration
 
 	Workshop Workshop
+	Polls    Polls
 	Guard    *wall.Guard
 	Diary    *diary.Diary
 	// APIKeys is by the API's name in the price table.

@@ -43,7 +43,8 @@ func (w *Wall) Attend(ctx context.Context, index int) (events []abci.Event, reje
 	states := slices.Clone(w.seen)
 	w.mu.Unlock()
 
-	err = s.submit(ctx, duties(states, s, w.shopOpen(ctx) == nil))
+	result, pollErr := w.staff.poll(ctx, s)
+	err = errors.Join(pollErr, s.submit(ctx, slices.Concat(result, duties(states, s, w.shopOpen(ctx) == nil))))
 	o := gate.collect()
 	return o.events, o.rejected, err
 }

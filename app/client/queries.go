@@ -95,6 +95,30 @@ func (v View) Strikes(ctx context.Context) ([]obstacletypes.Strike, error) {
 	})
 }
 
+// Votes returns each day's poll, and what became of it.
+func (v View) Votes(ctx context.Context) ([]obstacletypes.Vote, error) {
+	return all(func(page *query.PageRequest) ([]obstacletypes.Vote, *query.PageResponse, error) {
+		res, err := obstacletypes.NewQueryClient(v).Votes(ctx, &obstacletypes.QueryVotesRequest{Pagination: page})
+		return orEmpty(res).Votes, orEmpty(res).Pagination, err
+	})
+}
+
+// Relics returns those that the house was given.
+func (v View) Relics(ctx context.Context) ([]obstacletypes.Relic, error) {
+	return all(func(page *query.PageRequest) ([]obstacletypes.Relic, *query.PageResponse, error) {
+		res, err := obstacletypes.NewQueryClient(v).Relics(ctx, &obstacletypes.QueryRelicsRequest{Pagination: page})
+		return orEmpty(res).Relics, orEmpty(res).Pagination, err
+	})
+}
+
+// StageEvents returns what has been announced, by reference.
+func (v View) StageEvents(ctx context.Context) ([]seasontypes.StageEvent, error) {
+	return all(func(page *query.PageRequest) ([]seasontypes.StageEvent, *query.PageResponse, error) {
+		res, err := seasontypes.NewQueryClient(v).StageEvents(ctx, &seasontypes.QueryStageEventsRequest{Pagination: page})
+		return orEmpty(res).Events, orEmpty(res).Pagination, err
+	})
+}
+
 // Wallets returns every wallet, by agent.
 func (v View) Wallets(ctx context.Context) ([]wallettypes.Wallet, error) {
 	return all(func(page *query.PageRequest) ([]wallettypes.Wallet, *query.PageResponse, error) {

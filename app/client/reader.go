@@ -82,6 +82,9 @@ type View struct {
 	height int64
 }
 
+// ViewAt returns a view of a height that a source holds.
+func ViewAt(source Source, height int64) View { return View{source: source, height: height} }
+
 // Height returns the block after which the view shows the state.
 func (v View) Height() int64 { return v.height }
 

@@ -1,5 +1,5 @@
 // Package exhibition simulates the world outside the houses: a seeded market of customers,
-// the rail that reports their payments, an operator who reveals the draw, and a cosigner.
+// the rail that reports their payments, an operator who reveals the draw, a cosigner, and supporters.
 // The customers are made up. Their jobs are real, and are really done.
 package exhibition
 
@@ -85,6 +85,10 @@ func (w *World) Act(ctx context.Context, houses []runner.State, saved json.RawMe
 		m.complain()
 		if err := m.trade(ctx); err != nil {
 			return nil, nil, err
+		}
+		// A relic comes after the orders, which were planned without it.
+		for _, shop := range m.shops {
+			w.giveRelics(shop)
 		}
 	}
 

@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -27,16 +28,29 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	})
 }
 
+// Share is Write for a path that several may write at once, all with the same data.
+func Share(path string, data []byte, mode fs.FileMode) error {
+	own := path + "." + rand.Text() + Partial
+	return stream(own, path, mode, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
 // Stream is Write for what does not fit in memory. If write fails, nothing is left behind.
 func Stream(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path+Partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	return stream(path+Partial, path, mode, write)
+}
+
+func stream(partial, path string, mode fs.FileMode, write func(io.Writer) error) error {
+	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path+Partial))
+		return errors.Join(err, os.Remove(partial))
 	}
-	return Rename(path+Partial, path)
+	return Rename(partial, path)
 }
 
 // Rename moves a file or a folder into place, durably.

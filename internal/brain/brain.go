@@ -11,7 +11,7 @@ import (
 )
 
 // Observation is all that an agent knows when it decides: its rules, and the present
-// state of its own house. It holds nothing of the schedule, the other houses or any customer.
+// state of its own house. It holds nothing of the other houses, any customer or any supporter, and of the schedule only what a Scout's Lens shows.
 type Observation struct {
 	House   commitment.House    `json:"house"`
 	Turn    uint64              `json:"turn"`
@@ -28,6 +28,7 @@ type Observation struct {
 	Own        []OwnService      `json:"own_services,omitempty" jsonschema:"what the house's agents have built"`
 	CanBuild   bool              `json:"can_build" jsonschema:"false where the house may not build, or there is no judge"`
 	Weather    []commitment.Word `json:"weather,omitempty" jsonschema:"the obstacles in force"`
+	Forecast   []Sighting        `json:"forecast,omitempty" jsonschema:"the scheduled obstacles that a Scout's Lens shows"`
 	Credit     money.USD         `json:"credit_uusd" jsonschema:"the house's pool, which pays for upkeep, compute and model calls first"`
 	Self       Agent             `json:"self"`
 	Living     []Agent           `json:"living" jsonschema:"the 32 eldest of the house that are not frozen, without their listings"`
@@ -37,6 +38,12 @@ type Observation struct {
 	LastBuild    *BuildReport    `json:"last_build,omitempty"`
 	LastPurchase *PurchaseReport `json:"last_purchase,omitempty"`
 	Memory       string          `json:"memory,omitempty" jsonschema:"what the agent last asked to remember"`
+}
+
+// Sighting is an obstacle that is yet to come.
+type Sighting struct {
+	Kind commitment.Word     `json:"kind"`
+	At   commitment.Duration `json:"at_seconds" jsonschema:"the season time at which it is due"`
 }
 
 // OwnService is a service that a house's agents made themselves.

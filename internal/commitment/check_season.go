@@ -96,6 +96,7 @@ func (v *checker) market() {
 	v.count("market.visits_per_hour", market.VisitsPerHour, 0, maxVisits)
 	v.count("market.payers", market.Payers, 1, maxPayers)
 	v.count("market.big_spenders", market.BigSpenders, 0, market.Payers)
+	v.count("market.supporters", market.Supporters, 0, maxPayers)
 	v.count("market.loyalty", uint32(market.Loyalty), 0, whole)
 	v.count("market.common_jobs", uint32(market.CommonJobs), 0, whole)
 	v.count("market.slump.from_day", market.Slump.FromDay, 0, MaxDays)

@@ -94,6 +94,17 @@ type Payouts struct {
 	Expires Duration `json:"expires_seconds"  yaml:"expires"          default:"24h"`
 }
 
+// The relics (rule 6.4).
+const (
+	OverclockRelic Word = "overclock"
+	PhoenixFeather Word = "phoenix_feather"
+	ScoutsLens     Word = "scouts_lens"
+	Shield         Word = "shield"
+)
+
+// RelicKinds returns them in alphabetical order, which is the draw's.
+func RelicKinds() []Word { return []Word{OverclockRelic, PhoenixFeather, ScoutsLens, Shield} }
+
 // Relics limits what supporters can give (rule 6.4).
 type Relics struct {
 	PerDay         uint32    `json:"per_day"         yaml:"per_day"`
@@ -112,7 +123,7 @@ type Feather struct {
 	Lasts Duration `json:"lasts_seconds" yaml:"lasts"`
 }
 
-// Market describes the simulated customers. A live season has none.
+// Market describes the simulated customers and supporters. A live season has none.
 type Market struct {
 	VisitsPerHour uint32  `json:"visits_per_hour" yaml:"visits_per_hour" default:"6"`
 	Payers        uint32  `json:"payers"          yaml:"payers"          default:"40"`
@@ -120,6 +131,7 @@ type Market struct {
 	Loyalty       Percent `json:"loyalty"         yaml:"loyalty"         default:"80"`
 	CommonJobs    Percent `json:"common_jobs"     yaml:"common_jobs"     default:"90"`
 	Slump         Slump   `json:"slump"           yaml:"slump,omitempty"`
+	Supporters    uint32  `json:"supporters,omitempty" yaml:"supporters" default:"24"`
 }
 
 // Slump is a run of days on which only a share of the customers come.

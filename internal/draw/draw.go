@@ -62,9 +62,14 @@ func Reveal(c *commitment.Commitment, secret, signature, previousSignature []byt
 	if err != nil {
 		return Result{}, fmt.Errorf("%w: %w", ErrWrongBeacon, err)
 	}
+	seed := seedOf(string(commitment.DrawAlgorithm), secret, signature)
+	return Result{Seed: seed, Schedule: schedule(c, &stream{seed: seed})}, nil
+}
+
+func seedOf(label string, secret, signature []byte) []byte {
 	randomness := sha256.Sum256(signature)
-	seed := sha256.Sum256(slices.Concat([]byte(commitment.DrawAlgorithm), []byte{0}, secret, randomness[:]))
-	return Result{Seed: seed[:], Schedule: schedule(c, &stream{seed: seed[:]})}, nil
+	seed := sha256.Sum256(slices.Concat([]byte(label), []byte{0}, secret, randomness[:]))
+	return seed[:]
 }
 
 func schedule(c *commitment.Commitment, s *stream) []Entry {

@@ -72,6 +72,14 @@ func (u USD) String() string {
 	return fmt.Sprintf("%s$%d.%02d%s", sign, cents/hundred, cents%hundred, finer)
 }
 
+// Short writes an amount for people: rounded down to the cent, unless it is less than one.
+func (u USD) Short() string {
+	if u < Cent {
+		return u.String()
+	}
+	return u.Cents().String()
+}
+
 // Cents rounds an amount down to whole cents.
 func (u USD) Cents() USD { return u - u%Cent }
 

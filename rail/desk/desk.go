@@ -15,7 +15,7 @@ import (
 	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/runner"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
-	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+
 	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
@@ -84,12 +84,12 @@ func (d *Desk) Quote(payer, service string, price money.USD) (Job, error) {
 	if err := d.Open(); err != nil {
 		return job, err
 	}
-	blackout := slices.IndexFunc(d.Weather.Conditions, func(c obstacletypes.Condition) bool { return c.Kind == commitment.Blackout })
+	blackout, cutOff := d.Weather.Condition(commitment.Blackout)
 	switch {
 	case job.Agent == 0 || job.Build != 0 && !d.workshop.Ready():
 		return Job{}, ErrNotSold
-	case blackout >= 0:
-		return job, &ClosedError{Reason: "the house is in a Blackout", Now: d.Now(), Until: d.Weather.Conditions[blackout].Until}
+	case cutOff:
+		return job, &ClosedError{Reason: "the house is in a Blackout", Now: d.Now(), Until: blackout.Until}
 	case payer != "" && d.Weather.TurnsAway(d.Season, payer):
 		return job, &ClosedError{Reason: "a Drought turns you away from this house", Now: d.Now(), Until: d.Now() + 1}
 	case !free:

@@ -38,15 +38,13 @@ func is[E error](err error) bool {
 
 // fail answers a request that charged nothing.
 func (s shop) fail(w http.ResponseWriter, r *http.Request, err error) {
-	p, status := problem{Label: s.Terms().Label, Error: err.Error()}, statusOfError(err)
+	p, status := problem{Label: s.Terms().Label, Error: err.Error()}, Status(err)
 	if unpaid, ok := errors.AsType[*rail.UnpaidError](err); ok {
 		payment := unpaid.Payment
 		payment.URL = s.URL + r.URL.RequestURI()
-		status, p.Price, p.Terms, p.Ways = http.StatusPaymentRequired, payment.Amount, payment.Terms, s.Challenge(w.Header(), payment)
-	} else if closed, ok := errors.AsType[*desk.ClosedError](err); ok && closed.Never {
-		status = http.StatusGone
-	} else if ok {
-		status, p.FreeAt = http.StatusServiceUnavailable, s.FreeAt(closed)
+		p.Price, p.Terms, p.Ways = payment.Amount, payment.Terms, s.Challenge(w.Header(), payment)
+	} else if closed, ok := errors.AsType[*desk.ClosedError](err); ok && !closed.Never {
+		p.FreeAt = s.FreeAt(closed)
 		httpx.RetryAfter(w, time.Until(p.FreeAt))
 	} else if status == 0 {
 		// The cause may name the operator's own machines. The route is logged, and not the address, which may be a secret.
@@ -59,8 +57,16 @@ func (s shop) fail(w http.ResponseWriter, r *http.Request, err error) {
 	httpx.JSON(w, status, p)
 }
 
-func statusOfError(err error) int {
+// Status returns the HTTP status of a refusal that is fit to show a customer, or else zero.
+func Status(err error) int {
+	closed, isClosed := errors.AsType[*desk.ClosedError](err)
 	switch {
+	case isClosed && closed.Never:
+		return http.StatusGone
+	case isClosed:
+		return http.StatusServiceUnavailable
+	case is[*rail.UnpaidError](err):
+		return http.StatusPaymentRequired
 	case errors.Is(err, errRate), errors.Is(err, rail.ErrBusy):
 		return http.StatusTooManyRequests
 	case errors.Is(err, httpx.ErrTooLarge):
@@ -71,7 +77,7 @@ func statusOfError(err error) int {
 		return http.StatusConflict
 	case is[*desk.FailedError](err):
 		return http.StatusUnprocessableEntity
-	case is[badRequestError](err), is[*pay.RefusedError](err), errors.Is(err, rail.ErrNoProvider):
+	case is[badRequestError](err), is[*pay.RefusedError](err), errors.Is(err, rail.ErrNoProvider), errors.Is(err, rail.ErrNoReason):
 		return http.StatusBadRequest
 	}
 	return 0

@@ -17,7 +17,6 @@ import (
 	"github.com/genesis-arena/gynt/internal/catalog"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/httpx"
-	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/rail"
 	"github.com/genesis-arena/gynt/rail/pay"
 	"github.com/genesis-arena/gynt/rail/pay/x402"
@@ -70,8 +69,7 @@ func Mount(mux *http.ServeMux, r *rail.Rail, options Options) {
 		{"GET /v1/orders/{token}/result", reads, s.result},
 		{"POST /v1/orders/{token}/refund", orders, s.askRefund},
 		{"POST /v1/webhooks/{provider}", reads, s.webhook},
-		{"GET /orders/{token}", reads, s.page},
-		{"POST /orders/{token}", orders, s.askRefundOnPage},
+
 	} {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
 			// An order's address is its secret.
@@ -108,15 +106,12 @@ func (s shop) hire(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s shop) give(w http.ResponseWriter, r *http.Request) error {
-	const least, most = money.Cent, 10_000 * money.Dollar
+
 	kind := rail.CreditKind(r.PathValue("kind"))
 	if kind == 0 {
 		return fmt.Errorf("%w: credit is a supply_drop, a sponsorship or a patron_bounty", rail.ErrNotFound)
 	}
-	amount, err := money.Parse(r.URL.Query().Get("amount"))
-	if err == nil && (amount < least || amount > most) {
-		err = fmt.Errorf("a gift is from %s to %s", least, most)
-	}
+	amount, err := rail.ParseGift(r.URL.Query().Get("amount"))
 	if err != nil {
 		return badRequestError{fmt.Errorf("amount: %w", err)}
 	}
@@ -195,21 +190,14 @@ func (s shop) askRefund(w http.ResponseWriter, r *http.Request) error {
 	if err != nil || json.Unmarshal(body, &ask) != nil {
 		return badRequestError{cmp.Or(err, errors.New(`expected {"reason": TEXT}`))}
 	}
-	if err := s.ask(r, ask.Reason); err != nil {
-		return err
-	}
-	return s.order(w, r)
-}
-
-func (s shop) ask(r *http.Request, reason string) error {
 	id, err := s.Resolve(r.PathValue("token"))
+	if err == nil {
+		err = s.AskRefund(r.Context(), id, ask.Reason)
+	}
 	if err != nil {
 		return err
 	}
-	if reason = strings.TrimSpace(reason); reason == "" || len(reason) > rail.MaxReason {
-		return badRequestError{fmt.Errorf("give a reason, of up to %d bytes", rail.MaxReason)}
-	}
-	return s.AskRefund(r.Context(), id, reason)
+	return s.order(w, r)
 }
 
 func (s shop) webhook(w http.ResponseWriter, r *http.Request) error {

@@ -22,12 +22,16 @@ type Keeper struct {
 	weather  collections.Item[types.Weather]
 	dayEnds  collections.Map[uint32, types.DayEnd]
 	attested collections.Sequence
+	votes    collections.Map[uint32, types.Vote]
+	polled   collections.Sequence
+	relics   collections.Map[uint64, types.Relic]
+	given    collections.Map[collections.Pair[uint32, string], uint32] // how many relics, by day and kind
 }
 
 // NewKeeper declares the module's state.
 func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *charter.Keeper) *Keeper {
 	b := collections.NewSchemaBuilder(service)
-	id := collections.Uint64Key
+	id, dayAndKind := collections.Uint64Key, collections.PairKeyCodec(collections.Uint32Key, collections.StringKey)
 	k := &Keeper{
 		charter:  charter,
 		draw:     collections.NewItem(b, collections.NewPrefix(0), "draw", codec.CollValue[types.Draw](cdc)),
@@ -37,6 +41,10 @@ func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *cha
 		weather:  collections.NewItem(b, collections.NewPrefix(4), "weather", codec.CollValue[types.Weather](cdc)),
 		dayEnds:  collections.NewMap(b, collections.NewPrefix(5), "day_ends", collections.Uint32Key, codec.CollValue[types.DayEnd](cdc)),
 		attested: collections.NewSequence(b, collections.NewPrefix(6), "days_attested"),
+		votes:    collections.NewMap(b, collections.NewPrefix(7), "votes", collections.Uint32Key, codec.CollValue[types.Vote](cdc)),
+		polled:   collections.NewSequence(b, collections.NewPrefix(8), "days_polled"),
+		relics:   collections.NewMap(b, collections.NewPrefix(9), "relics", id, codec.CollValue[types.Relic](cdc)),
+		given:    collections.NewMap(b, collections.NewPrefix(10), "given", dayAndKind, collections.Uint32Value),
 	}
 	k.schema = modkit.MustBuild(b)
 	return k

@@ -1,4 +1,4 @@
-// Package obstacles verifies the draw, and keeps the conditions that follow from it.
+// Package obstacles verifies the draw, and keeps the conditions that follow from it, from votes and from relics.
 package obstacles
 
 import (

@@ -28,6 +28,16 @@ func (q queryServer) Strikes(ctx context.Context, req *types.QueryStrikesRequest
 	return &types.QueryStrikesResponse{Strikes: strikes, Pagination: page}, err
 }
 
+func (q queryServer) Votes(ctx context.Context, req *types.QueryVotesRequest) (*types.QueryVotesResponse, error) {
+	votes, page, err := modkit.Page(ctx, q.k.votes, req.Pagination)
+	return &types.QueryVotesResponse{Votes: votes, Pagination: page}, err
+}
+
+func (q queryServer) Relics(ctx context.Context, req *types.QueryRelicsRequest) (*types.QueryRelicsResponse, error) {
+	relics, page, err := modkit.Page(ctx, q.k.relics, req.Pagination)
+	return &types.QueryRelicsResponse{Relics: relics, Pagination: page}, err
+}
+
 func (q queryServer) Weather(ctx context.Context, _ *types.QueryWeatherRequest) (*types.QueryWeatherResponse, error) {
 	weather, err := q.k.Weather(ctx)
 	return &types.QueryWeatherResponse{Weather: weather}, err

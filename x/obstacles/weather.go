@@ -1,13 +1,14 @@
 package obstacles
 
 import (
-	"cmp"
+
 	"context"
 	"errors"
 	"slices"
 
 	"cosmossdk.io/collections"
 
+	"github.com/genesis-arena/gynt/internal/ballot"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/draw"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
@@ -20,22 +21,48 @@ func (k *Keeper) Weather(ctx context.Context) (types.Weather, error) {
 	return modkit.OrZero(k.weather.Get(ctx))
 }
 
-// Expire ends the conditions whose time is up.
+func (k *Keeper) change(ctx context.Context, edit func(*types.Weather)) error {
+	weather, err := k.Weather(ctx)
+	if err != nil {
+		return err
+	}
+	edit(&weather)
+	return k.weather.Set(ctx, weather)
+}
+
+// Expire ends whatever has had its time.
 func (k *Keeper) Expire(ctx context.Context, s chartertypes.Season) error {
 	weather, err := k.Weather(ctx)
 	if err != nil {
 		return err
 	}
-	over := func(c types.Condition) bool { return c.Until <= s.Now() }
-	if !slices.ContainsFunc(weather.Conditions, over) {
+	before := weather.Size()
+	if weather.Expire(s.Now()); weather.Size() == before {
 		return nil
 	}
-	return k.weather.Set(ctx, types.Weather{Conditions: slices.DeleteFunc(weather.Conditions, over)})
+	return k.weather.Set(ctx, weather)
 }
 
-// Strike starts the lasting obstacles that have fallen due, and returns the
-// one-off ones, in order, for the caller to charge.
+// Strike starts what has fallen due: a Rally, then the scheduled obstacles, then a voted one.
+// It returns the one-off obstacles, in order, for the caller to charge.
 func (k *Keeper) Strike(ctx context.Context, s chartertypes.Season) ([]commitment.Obstacle, error) {
+	vote, err := k.dueVote(ctx, s)
+	if err == nil && vote != nil && vote.Poll.Choice == ballot.Rally {
+		_, err = k.carryOut(ctx, s, *vote)
+		vote = nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	oneOffs, err := k.strikeScheduled(ctx, s)
+	if err != nil || vote == nil {
+		return oneOffs, err
+	}
+	voted, err := k.carryOut(ctx, s, *vote)
+	return append(oneOffs, voted...), err
+}
+
+func (k *Keeper) strikeScheduled(ctx context.Context, s chartertypes.Season) ([]commitment.Obstacle, error) {
 	due, err := modkit.Keys(ctx, k.due, collections.NewPrefixUntilPairRange[types.Tick, uint64](s.Now()))
 	if err != nil {
 		return nil, err
@@ -83,28 +110,23 @@ func (k *Keeper) resolve(ctx context.Context, s chartertypes.Season, due types.T
 		}
 	}
 
-	if err := k.strikes.Set(ctx, id, strike); err != nil || strike.Outcome != types.OutcomeStruck {
+	if strike.Outcome != types.OutcomeStruck {
+		return strike, k.strikes.Set(ctx, id, strike)
+	}
+	if err := k.change(ctx, func(w *types.Weather) { meet(w, &strike, obstacle) }); err != nil {
 		return strike, err
 	}
-	if strike.Until > 0 {
-		if err := k.begin(ctx, types.Condition{Kind: obstacle.Kind, Percent: uint32(obstacle.Percent), Until: strike.Until}); err != nil {
-			return strike, err
-		}
-	}
-	return strike, modkit.Emit(ctx, &types.EventStruck{Strike: strike})
+	return strike, errors.Join(k.strikes.Set(ctx, id, strike), modkit.Emit(ctx, &types.EventStruck{Strike: strike}))
 }
 
-// begin puts a condition in force. A second of its kind prolongs the first, and does not multiply it.
-func (k *Keeper) begin(ctx context.Context, condition types.Condition) error {
-	weather, err := k.Weather(ctx)
-	if err != nil {
-		return err
+// meet lets a Rally absorb a one-off obstacle, and a Shield any that a Rally does not.
+func meet(w *types.Weather, strike *types.Strike, obstacle commitment.Obstacle) {
+	switch {
+	case strike.Until == 0 && w.Rallying():
+		strike.Outcome = types.OutcomeRallied
+	case w.Shields > 0:
+		w.Shields, strike.Outcome, strike.Until = w.Shields-1, types.OutcomeShielded, 0
+	case strike.Until > 0:
+		w.Begin(types.Condition{Kind: obstacle.Kind, Percent: uint32(obstacle.Percent), Until: strike.Until})
 	}
-	byKind := func(a, b types.Condition) int { return cmp.Compare(a.Kind, b.Kind) }
-	if i, found := slices.BinarySearchFunc(weather.Conditions, condition, byKind); found {
-		weather.Conditions[i].Until = max(weather.Conditions[i].Until, condition.Until)
-	} else {
-		weather.Conditions = slices.Insert(weather.Conditions, i, condition)
-	}
-	return k.weather.Set(ctx, weather)
 }

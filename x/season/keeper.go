@@ -29,6 +29,7 @@ type Keeper struct {
 	schema      collections.Schema
 	disputes    collections.Map[string, types.Dispute]
 	corrections collections.Map[string, types.Correction]
+	stage       collections.Map[string, types.StageEvent]
 }
 
 // NewKeeper puts the modules together.
@@ -41,6 +42,7 @@ func NewKeeper(
 		charter: charter, obstacles: obstacles, wallets: wallets, agents: agents, score: score,
 		disputes:    collections.NewMap(b, collections.NewPrefix(0), "disputes", collections.StringKey, codec.CollValue[types.Dispute](cdc)),
 		corrections: collections.NewMap(b, collections.NewPrefix(1), "corrections", collections.StringKey, codec.CollValue[types.Correction](cdc)),
+		stage:       collections.NewMap(b, collections.NewPrefix(2), "stage_events", collections.StringKey, codec.CollValue[types.StageEvent](cdc)),
 	}
 	k.schema = modkit.MustBuild(b)
 	return k

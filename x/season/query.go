@@ -41,6 +41,11 @@ func (q queryServer) Disputes(ctx context.Context, req *types.QueryDisputesReque
 	return &types.QueryDisputesResponse{Disputes: disputes, Pagination: page}, err
 }
 
+func (q queryServer) StageEvents(ctx context.Context, req *types.QueryStageEventsRequest) (*types.QueryStageEventsResponse, error) {
+	events, page, err := modkit.Page(ctx, q.k.stage, req.Pagination)
+	return &types.QueryStageEventsResponse{Events: events, Pagination: page}, err
+}
+
 func (k *Keeper) standing(ctx context.Context, s chartertypes.Season) (standing types.Standing, err error) {
 	standing = types.Standing{Label: s.Terms.Label, House: s.House, Clock: s.Clock, OutageTicks: s.Clock.Outage()}
 	if standing.Totals, err = k.score.Totals(ctx); err != nil {
@@ -61,6 +66,12 @@ func (k *Keeper) snapshot(ctx context.Context, s chartertypes.Season) (now types
 		return now, err
 	}
 	if now.Weather, err = k.obstacles.Weather(ctx); err != nil {
+		return now, err
+	}
+	if now.Forecast, err = k.obstacles.Forecast(ctx, now.Weather); err != nil {
+		return now, err
+	}
+	if now.LastVote, err = k.obstacles.LastVote(ctx); err != nil {
 		return now, err
 	}
 	if now.DaysAttested, err = k.obstacles.DaysAttested(ctx); err != nil {

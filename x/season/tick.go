@@ -100,18 +100,29 @@ func (k *Keeper) bill(ctx context.Context, s *chartertypes.Season) error {
 }
 
 func (k *Keeper) billAgent(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather, agent agenttypes.Agent) error {
-	switch paid, err := k.payUpkeep(ctx, s, agent.ID, weather.Upkeep(s)); {
+	switch paid, err := k.keepAlive(ctx, s, weather, agent.ID); {
 	case err != nil:
 		return err
 	case !paid:
 		return k.bury(ctx, s, agent, agenttypes.DeathUpkeep)
 	}
-	if junk := weather.Junk(agent.Capacity(s)); junk > 0 {
+	if junk := weather.Junk(weather.Capacity(agent.Capacity(s))); junk > 0 {
 		if err := k.wallets.ChargeCompute(ctx, s, agent.ID, types.USD(junk)*weather.JobCompute(s)); err != nil {
 			return err
 		}
 	}
 	return k.agents.Age(ctx, agent)
+}
+
+// keepAlive has an agent's upkeep paid, by a Phoenix Feather if it would die of it. That moves no money.
+func (k *Keeper) keepAlive(ctx context.Context, s chartertypes.Season, weather obstacletypes.Weather, agent types.AgentID) (bool, error) {
+	if weather.Shelters(agent) {
+		return true, nil
+	}
+	if paid, err := k.payUpkeep(ctx, s, agent, weather.Upkeep(s)); paid || err != nil {
+		return paid, err
+	}
+	return k.obstacles.Rescue(ctx, s, agent)
 }
 
 // payUpkeep lets no agent die for want of money that is only reserved.

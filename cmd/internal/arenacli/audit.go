@@ -160,7 +160,7 @@ func (o *auditOptions) catchUp(cmd *cobra.Command, auditor *audit.Auditor, recor
 
 func progress(report audit.Report) string {
 	return "no finding so far: " + strings.Join(convert(report.Houses, func(h audit.House) string {
-		return fmt.Sprintf("%s %s on day %d with %s", h.House, h.Phase, h.Day, render.Dollars(h.Counted))
+		return fmt.Sprintf("%s %s on day %d with %s", h.House, h.Phase, h.Day, h.Counted.Short())
 	}), ", ")
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/web/tell"
 )
 
 type auditedRecord struct {
@@ -77,7 +78,7 @@ func section(out *render.Printer, title string, lines []string) {
 func entries(houses []audit.House, of func(audit.House) []audit.Entry) (lines []string) {
 	for _, h := range houses {
 		for _, e := range of(h) {
-			parts := []string{words(e.Kind), e.Scope}
+			parts := []string{tell.Words(e.Kind), e.Scope}
 			if e.Agent != 0 {
 				parts = append(parts, fmt.Sprint(e.Agent))
 			}

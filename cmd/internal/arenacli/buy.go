@@ -24,6 +24,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/rail"
 	"github.com/genesis-arena/gynt/rail/pay"
+	"github.com/genesis-arena/gynt/web/tell"
 )
 
 type purchase struct {
@@ -112,7 +113,7 @@ func (a shopAnswer) refusal(status int) error {
 	err := errors.New(cmp.Or(a.Error, a.Detail) + onlyIf(!a.FreeAt.IsZero(), "; it is free at "+a.FreeAt.Format(time.RFC3339)))
 	switch status {
 	case http.StatusConflict, http.StatusGone:
-		return cli.SaidNo(fmt.Errorf("%w\nThe order is %s", err, words(cmp.Or(a.Status, rail.NotCharged))))
+		return cli.SaidNo(fmt.Errorf("%w\nThe order is %s", err, tell.Words(cmp.Or(a.Status, rail.NotCharged))))
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		return err
 	}

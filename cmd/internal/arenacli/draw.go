@@ -12,6 +12,7 @@ import (
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/draw"
+	"github.com/genesis-arena/gynt/web/tell"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
 )
@@ -171,7 +172,7 @@ func strikes(ctx context.Context, v houseView) ([]strikeRecord, error) {
 	return convert(all, func(s obstacletypes.Strike) strikeRecord {
 		record := strikeRecord{
 			House: v.house, ID: s.Scheduled.ID, Day: s.Scheduled.Day, Hour: s.Scheduled.Hour, Kind: s.Scheduled.Kind,
-			Outcome: chartertypes.Name(s.Outcome), Tick: s.Tick, When: when(v.clock, s.Tick), Until: s.Until,
+			Outcome: chartertypes.Name(s.Outcome), Tick: s.Tick, When: tell.When(v.clock, s.Tick), Until: s.Until,
 		}
 		if s.Until > s.Tick {
 			record.Lasted = v.clock.Span(s.Until - s.Tick).String()

@@ -18,6 +18,7 @@ import (
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/web/tell"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
@@ -107,7 +108,7 @@ func (d *duty) perform(ctx context.Context, house commitment.House, message func
 	}
 	done.Height = result.Height
 	for _, event := range client.Typed(result.Events) {
-		if text := sentence(d.folder.Terms, event); text != "" {
+		if text := tell.Event(d.folder.Terms, event); text != "" {
 			done.Events = append(done.Events, text)
 		}
 	}

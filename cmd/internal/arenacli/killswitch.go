@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/app/client"
-	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/app/scoreboard"
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
@@ -122,7 +122,7 @@ func stopCommand() *cobra.Command {
 			for _, c := range d.clients {
 				// One void chain voids a season, so a stop must not overturn standings that are final elsewhere.
 				// A house that cannot be asked must not keep the rest from being stopped.
-				if board, err := arena.Scores(ctx, []*client.Reader{c.Reader}); err == nil && board.Phase == chartertypes.Name(chartertypes.PhaseFinal) {
+				if board, err := scoreboard.Read(ctx, []*client.Reader{c.Reader}); err == nil && board.Phase == chartertypes.Name(chartertypes.PhaseFinal) {
 					return cli.BadInputf("the standings of %s are final, so the season can no longer be stopped", c.House())
 				}
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/web/tell"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
@@ -20,6 +21,8 @@ func listCommands() []*cobra.Command {
 		listCommand("refunds", "List every refund", refunds),
 		listCommand("payouts", "List every payout, and those that wait for the cosigner", payouts),
 		listCommand("log", "Show the public log: the kill switch, outages, disputes, corrections and new keys", publicLog),
+		listCommand("votes", "List each day's vote, and what became of it in each house", votes),
+		listCommand("relics", "List the relics that were given", relics),
 		listCommand("disputes", "List every dispute, and its outcome", disputes),
 	}
 }
@@ -44,9 +47,9 @@ func publicLog(ctx context.Context, v houseView) ([]logRecord, error) {
 	entries, err := v.Log(ctx)
 	return convert(entries, func(e chartertypes.LogEntry) logRecord {
 		return logRecord{
-			House: v.house, ID: e.ID, Tick: e.Tick, When: when(v.clock, e.Tick), Height: e.Height,
+			House: v.house, ID: e.ID, Tick: e.Tick, When: tell.When(v.clock, e.Tick), Height: e.Height,
 			Kind: chartertypes.Name(e.Kind), Scope: chartertypes.Name(e.Scope), Agent: e.Agent, Subject: e.Subject,
-			Reference: e.Reference, What: logged(e), Cause: chartertypes.Name(e.Cause), Reason: e.Reason,
+			Reference: e.Reference, What: tell.Entry(e), Cause: chartertypes.Name(e.Cause), Reason: e.Reason,
 		}
 	}), err
 }
@@ -66,7 +69,7 @@ func refusals(ctx context.Context, v houseView) ([]refusalRecord, error) {
 	all, err := v.Refusals(ctx)
 	return convert(all, func(r agenttypes.Refusal) refusalRecord {
 		return refusalRecord{
-			House: v.house, ID: r.ID, Agent: r.Agent, Turn: r.Turn, Asked: asked(r.Asked), Rule: r.Rule, DefaultPolicy: r.DefaultPolicy, Reason: whyRefused(r),
+			House: v.house, ID: r.ID, Agent: r.Agent, Turn: r.Turn, Asked: tell.Decision(r.Asked), Rule: r.Rule, DefaultPolicy: r.DefaultPolicy, Reason: tell.Refusal(r),
 		}
 	}), err
 }

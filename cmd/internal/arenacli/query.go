@@ -76,12 +76,6 @@ type houseView struct {
 	clock commitment.Clock
 }
 
-// when writes a tick as season time.
-func when(clock commitment.Clock, tick commitment.Tick) string {
-	ofDay := clock.Span(tick) % commitment.Day
-	return fmt.Sprintf("day %d %02d:%02d", clock.DayOf(tick), ofDay/commitment.Hour, ofDay%commitment.Hour/commitment.Minute)
-}
-
 // convert makes a record of each item that a query returned.
 func convert[T, R any](items []T, record func(T) R) []R {
 	records := make([]R, len(items))

@@ -10,6 +10,7 @@ import (
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/arena"
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
+	"github.com/genesis-arena/gynt/internal/club"
 	"github.com/genesis-arena/gynt/internal/model"
 )
 
@@ -17,13 +18,13 @@ import (
 func Main() int {
 	root := &cobra.Command{Use: "arena", Short: "Genesis Arena: four houses of agents, four chains, and a scoreboard that nobody has to trust"}
 	cli.AddGroup(root, "For everyone:", runCommand(), scoresCommand())
-	cli.AddGroup(root, "For spectators:", append(listCommands(), obstaclesCommand())...)
+	cli.AddGroup(root, "For spectators:", append(listCommands(), obstaclesCommand(), reportCommand())...)
 	cli.AddGroup(root, "For customers:", buyCommand(), receiptCommand())
 	cli.AddGroup(root, "For agent builders:", transcriptCommand(), observeCommand())
 	cli.AddGroup(root, "For auditors:", auditCommand(), exportCommand(), explainCommand(), drawCommand())
 	cli.AddGroup(root, "For the operator:", seasonCommand(), doctorCommand(), serveCommand(), outboxCommand(), reconcileCommand(),
 		freezeCommand(), unfreezeCommand(), killCommand(), removeEndpointCommand(),
-		refundCommand(), disputeCommand(), correctCommand(), keyCommand())
+		refundCommand(), disputeCommand(), correctCommand(), keyCommand(), announceCommand(), homeCommand())
 	cli.AddGroup(root, "For the cosigner:", payoutCommand())
 	return cli.Main(root)
 }
@@ -31,8 +32,9 @@ func Main() int {
 // action is the body of a command. It says what to do about the errors that any command can meet.
 func action(body cli.Body) func(*cobra.Command, []string) error {
 	return cli.Action(body, func(err error) error {
+		_, refused := errors.AsType[*club.RefusedError](err)
 		switch _, rejected := errors.AsType[*client.RejectedError](err); {
-		case rejected:
+		case rejected, refused:
 			return cli.BadInput(err)
 		case errors.Is(err, model.ErrSetup):
 			return fmt.Errorf("%w\nNo turn was lost: put that right, and the same command resumes", err)

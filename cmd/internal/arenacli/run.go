@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/runner"
+	"github.com/genesis-arena/gynt/web/tell"
 )
 
 const defaultSeed = 1
@@ -32,6 +34,8 @@ type runOptions struct {
 	as       format
 	brains   brainFlags
 	answers  string
+	home     string
+	watch    watchFlags
 	given    func(flag string) bool
 	// stderr is written to even when quiet.
 	stderr io.Writer
@@ -56,6 +60,8 @@ func runCommand() *cobra.Command {
 	cmd.Flags().Uint32Var(&o.untilDay, "until-day", 0, "pause as this day begins; days count from 0")
 	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "print only the standings")
 	o.brains.add(cmd)
+	o.watch.add(cmd)
+	homeFlag(cmd, &o.home)
 	cmd.Flags().StringVar(&o.answers, "answers", "", "another run's folder or archive, whose answers are used wherever the question is the same")
 	o.as.jsonFlag(cmd)
 	o.given = cmd.Flags().Changed
@@ -66,6 +72,9 @@ func runCommand() *cobra.Command {
 		if o.quiet {
 			log = io.Discard
 		}
+		if err := o.watch.check(o.given); err != nil {
+			return err
+		}
 		err := o.run(cmd, out, log, args)
 		if err != nil && cmd.Context().Err() != nil {
 			return errors.New("interrupted. Nothing is lost: the same command resumes")
@@ -75,32 +84,40 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func (o runOptions) run(cmd *cobra.Command, out *render.Printer, log io.Writer, args []string) (err error) {
-	ctx := cmd.Context()
+// prepare makes the season's folder, unless it is there.
+func (o runOptions) prepare(ctx context.Context, args []string) (_ *arena.Folder, brains arena.Brains, err error) {
 	held, err := arena.Open(o.dir)
 	if err != nil && !errors.Is(err, arena.ErrNoSeason) {
-		return err
+		return nil, brains, err
 	}
 	season, origin, err := o.wanted(held, args)
 	if err != nil {
-		return err
+		return nil, brains, err
 	}
-	brains, err := held.Brains()
-	if err != nil {
-		return err
+	if brains, err = held.Brains(); err != nil {
+		return nil, brains, err
 	}
 	if brains, season.Terms, err = o.brains.settle(brains, season.Terms); err != nil {
-		return err
+		return nil, brains, err
 	}
 	brains.Replayed = brains.Replayed || o.answers != ""
 	season, secret := seal(season, held)
 	if err := exhibition.Check(season.Terms); err != nil {
-		return cli.BadInputf("%s: %w", origin, err)
+		return nil, brains, cli.BadInputf("%s: %w", origin, err)
 	}
 	if err := brains.Check(season.Terms); err != nil {
-		return cli.BadInput(err)
+		return nil, brains, cli.BadInput(err)
 	}
 	folder, err := arena.Create(ctx, o.dir, season, secret)
+	if err != nil {
+		return nil, brains, err
+	}
+	return folder, brains, join(ctx, folder, o.home)
+}
+
+func (o runOptions) run(cmd *cobra.Command, out *render.Printer, log io.Writer, args []string) (err error) {
+	ctx := cmd.Context()
+	folder, brains, err := o.prepare(ctx, args)
 	if err != nil {
 		return err
 	}
@@ -119,8 +136,15 @@ func (o runOptions) run(cmd *cobra.Command, out *render.Printer, log io.Writer, 
 		return err
 	}
 
-	n := newNarrator(season.Terms, log)
-	n.sayf("%s, seed %d: %d days on four chains in %s", season.Terms.Name, season.Seed, season.Terms.Clock.Days, plain.Line(o.dir))
+	server := &arena.Server{Setup: arena.Setup{Folder: folder}, Chains: chains, Staff: staff}
+	ctx, closeSite, err := o.open(ctx, server)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(closeSite(), err) }()
+
+	n := newNarrator(folder.Terms, log)
+	n.sayf("%s, seed %d: %d days on four chains in %s", folder.Terms.Name, folder.Seed, folder.Terms.Clock.Days, plain.Line(o.dir))
 	over, err := o.play(ctx, player, n)
 	n.close()
 	if err != nil {
@@ -131,7 +155,10 @@ func (o runOptions) run(cmd *cobra.Command, out *render.Printer, log io.Writer, 
 		return err
 	}
 	suggest(render.New(log), folder, over)
-	return o.debrief(ctx, staff)
+	if err = o.debrief(ctx, staff); err == nil {
+		o.linger(ctx, server)
+	}
+	return err
 }
 
 // introduce takes in another run's answers, and tells outside programs where to go.
@@ -217,12 +244,13 @@ func withDays(terms *commitment.Commitment, days uint32) (*commitment.Commitment
 // play steps through the season, and reports whether it is over or only paused.
 func (o runOptions) play(ctx context.Context, player *runner.Runner, n *narrator) (over bool, err error) {
 	for first := true; ctx.Err() == nil; first = false {
+		next := time.After(o.watch.pace)
 		states, err := player.Observe(ctx)
 		if err != nil || runner.Over(states) {
 			return true, err
 		}
 		if first && states[0].Now() > 0 {
-			n.sayf("resuming on %s", when(n.terms.Clock, states[0].Now()))
+			n.sayf("resuming on %s", tell.When(n.terms.Clock, states[0].Now()))
 		}
 		n.observe(states)
 		if o.given("until-day") && runner.Reached(states, n.terms.Clock.At(o.untilDay, 0)) {
@@ -233,6 +261,10 @@ func (o runOptions) play(ctx context.Context, player *runner.Runner, n *narrator
 			return false, err
 		}
 		n.tell(states, report)
+		select {
+		case <-ctx.Done():
+		case <-next:
+		}
 	}
 	return false, context.Cause(ctx)
 }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/app/scoreboard"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/web/tell"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
-	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
 func scoresCommand() *cobra.Command {
@@ -32,11 +32,11 @@ type placeRecord struct {
 }
 
 func showScores(ctx context.Context, out *render.Printer, as format, houses selection) error {
-	board, err := arena.Scores(ctx, houses.all)
+	board, err := scoreboard.Read(ctx, houses.all)
 	if err != nil {
 		return err
 	}
-	board.Houses = slices.DeleteFunc(board.Houses, func(p arena.Place) bool { return !houses.shows(p.House) })
+	board.Houses = slices.DeleteFunc(board.Houses, func(p scoreboard.Place) bool { return !houses.shows(p.House) })
 	switch {
 	case as.json:
 		return out.JSON(board)
@@ -45,10 +45,10 @@ func showScores(ctx context.Context, out *render.Printer, as format, houses sele
 	}
 
 	out.Headingf(board.Label, "%s: %s", board.Season, stage(board, houses.terms().Clock))
-	out.Table(convert(board.Houses, func(p arena.Place) placeRecord {
+	out.Table(convert(board.Houses, func(p scoreboard.Place) placeRecord {
 		return placeRecord{p.Rank, p.House, p.Counted, p.Uncounted, p.Refunded, p.Alive, p.Fossils}
 	}))
-	notes := footnotes(out, board, houses.terms().Clock)
+	notes := footnotes(out, board)
 	if len(houses.all) < len(commitment.Houses()) {
 		notes = append(notes, fmt.Sprintf("Only %d of the 4 houses were asked, so ranks are among those, and no winner is named.", len(houses.all)))
 	}
@@ -61,7 +61,7 @@ func showScores(ctx context.Context, out *render.Printer, as format, houses sele
 	return nil
 }
 
-func stage(board arena.Scoreboard, clock commitment.Clock) string {
+func stage(board scoreboard.Board, clock commitment.Clock) string {
 	switch board.Phase {
 	case chartertypes.Name(chartertypes.PhasePending):
 		return "not started"
@@ -75,24 +75,23 @@ func stage(board arena.Scoreboard, clock commitment.Clock) string {
 	return "final standings"
 }
 
-func footnotes(out *render.Printer, board arena.Scoreboard, clock commitment.Clock) []string {
+func footnotes(out *render.Printer, board scoreboard.Board) []string {
 	var notes []string
 	if board.Ending != "" && board.Ending != chartertypes.Name(chartertypes.EndingFinalBlock) {
-		notes = append(notes, fmt.Sprintf("Ended early (%s): %s", words(board.Ending), plain.Line(board.Reason)))
+		notes = append(notes, fmt.Sprintf("Ended early (%s): %s", tell.Words(board.Ending), plain.Line(board.Reason)))
 	}
 	if len(board.Winners) > 0 {
 		notes = append(notes, "Winner: "+strings.Join(convert(board.Winners, out.House), ", level with "))
 	}
-	for title := seasontypes.TitleLongestLife; seasontypes.Title_name[int32(title)] != ""; title++ {
-		name := chartertypes.Name(title)
+	for _, name := range scoreboard.Titles() {
 		for _, holder := range board.Titles[name] {
-			notes = append(notes, fmt.Sprintf("%s%s: %s agent %d, %s",
-				strings.ToUpper(name[:1]), words(name[1:]), out.House(holder.House), holder.Agent, feat(title, holder, clock)))
+			notes = append(notes, fmt.Sprintf("%s%s: %s%s, %s",
+				strings.ToUpper(name[:1]), tell.Words(name[1:]), out.House(holder.House), onlyIf(holder.Agent != 0, fmt.Sprint(" agent ", holder.Agent)), tell.Feat(name, holder)))
 		}
 	}
 	for _, place := range board.Houses {
 		if place.RefundedAfterFinal > 0 {
-			notes = append(notes, fmt.Sprintf("%s refunded %s after the standings were frozen.", out.House(place.House), render.Dollars(place.RefundedAfterFinal)))
+			notes = append(notes, fmt.Sprintf("%s refunded %s after the standings were frozen.", out.House(place.House), place.RefundedAfterFinal.Short()))
 		}
 		if place.OutageSeconds > 0 {
 			notes = append(notes, fmt.Sprintf("%s had %s of outages, which were not billed.", out.House(place.House), commitment.Duration(place.OutageSeconds)))
@@ -101,16 +100,3 @@ func footnotes(out *render.Printer, board arena.Scoreboard, clock commitment.Clo
 	return notes
 }
 
-func feat(title seasontypes.Title, holder arena.Holder, clock commitment.Clock) string {
-	amount := render.Dollars(holder.Amount)
-	switch title {
-	case seasontypes.TitleLongestLife:
-		return fmt.Sprintf("which lived %s and earned %s", clock.Span(holder.Ticks), amount)
-	case seasontypes.TitleToolmaker:
-		return fmt.Sprintf("whose own services had %d payers", holder.Payers)
-	case seasontypes.TitleGreatestDynasty:
-		return "whose dynasty counted " + amount
-	default:
-		return "which rose " + amount + " from its low"
-	}
-}

@@ -23,7 +23,7 @@ import (
 )
 
 func initCommand() *cobra.Command {
-	var dir string
+	var dir, home string
 	var seed uint64
 	var network arena.Network
 	cmd := &cobra.Command{
@@ -33,6 +33,7 @@ func initCommand() *cobra.Command {
 	cli.Required(cmd, "dir")
 	cmd.Flags().Uint64Var(&seed, "seed", defaultSeed, "decides a simulated season's keys and customers")
 	networkFlags(cmd, &network)
+	homeFlag(cmd, &home)
 
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
 		terms, err := loadSeason(args[0])
@@ -52,6 +53,9 @@ func initCommand() *cobra.Command {
 			return cli.BadInput(err)
 		}
 		folder, err := arena.Create(cmd.Context(), dir, season, secret)
+		if err == nil {
+			err = join(cmd.Context(), folder, home)
+		}
 		if err != nil {
 			return err
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/web/tell"
 )
 
 // A request has readTimeout to arrive. Its answer may wait for a chain and a provider.
@@ -34,15 +35,15 @@ func serveCommand() *cobra.Command {
 	var o serveOptions
 	cmd := &cobra.Command{
 		Use:   "serve --dir DIR [--listen ADDR] [--node URL]...",
-		Short: "Run a season at its own pace, with its shop",
-		Long: "Run a season at its own pace: the shop, heartbeats, turns, verdicts, attestations and the reveal.\n\n" +
+		Short: "Run a season at its own pace with its site and its shop, or show a finished one",
+		Long: "Run a season at its own pace: the site, the shop, heartbeats, turns, verdicts, attestations and the reveal.\n\n" +
 			"It runs a house's only validator itself. With several it uses the nodes on the folder's ports,\n" +
 			"or those that --node names, as many as you like, and keeps going as they come and go.",
 		Args: cobra.NoArgs,
 	}
 	o.flags(cmd)
 	nodeFlag(cmd, &o.nodes)
-	cmd.Flags().StringVar(&o.listen, "listen", "", "where to serve the shop, /healthz and /metrics; by default, what the settings say, or 127.0.0.1:8080")
+	cmd.Flags().StringVar(&o.listen, "listen", "", "where to serve the site, the shop, /healthz and /metrics; by default, what the settings say, or 127.0.0.1:8080")
 	cmd.Flags().DurationVar(&o.pace, "pace", 0, "how long a tick of a stepped clock lasts; by default, what the commitment says")
 	cmd.Flags().Var(parsed[bool]{&o.jsonLog, "format", func(text string) (bool, error) {
 		if text != "json" && text != "text" {
@@ -79,17 +80,16 @@ func (o serveOptions) server(stream io.Writer) (*arena.Server, error) {
 	}
 	return &arena.Server{
 		Setup: setup, Log: slog.New(handler).With("label", terms.Label), Pace: cmp.Or(o.pace, terms.Clock.Tick.Std()),
-		Describe: func(event proto.Message) string { return sentence(terms, event) },
+		Describe: func(event proto.Message) string { return tell.Event(terms, event) },
 	}, nil
 }
 
 func (o serveOptions) serve(ctx context.Context, server *arena.Server) (err error) {
-	listener, err := cli.Listen(ctx, cmp.Or(o.listen, server.Config.Listen))
+	listener, err := listen(ctx, server, cmp.Or(o.listen, server.Config.Listen))
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
-	server.Config.URL = cmp.Or(server.Config.URL, "http://"+listener.Addr().String())
 	folder := server.Folder
 	if server.Chains, err = folder.Start(ctx, o.nodes...); err != nil {
 		return err
@@ -99,10 +99,28 @@ func (o serveOptions) serve(ctx context.Context, server *arena.Server) (err erro
 		return err
 	}
 	defer server.Staff.Close()
+	return serveOn(ctx, server, listener)
+}
+
+// listen takes an address, which is also the public one unless the settings give that.
+func listen(ctx context.Context, server *arena.Server, address string) (net.Listener, error) {
+	listener, err := cli.Listen(ctx, address)
+	if err == nil {
+		server.Config.URL = cmp.Or(server.Config.URL, "http://"+listener.Addr().String())
+	}
+	return listener, err
+}
+
+// serveOn runs a server that has its chains and its staff.
+func serveOn(ctx context.Context, server *arena.Server, listener net.Listener) (err error) {
+	folder := server.Folder
 	if server.Shop, err = folder.OpenShop(ctx, server.Chains, server.Staff, server.Config, server.Pace); err != nil {
 		return err
 	}
 	defer server.Shop.Close()
+	if err := server.OpenSite(ctx); err != nil {
+		return err
+	}
 
 	// If the shop stops listening the whole server ends, so that no tick is billed without it.
 	ctx, stop := context.WithCancel(ctx)

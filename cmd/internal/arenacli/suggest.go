@@ -23,6 +23,7 @@ func suggest(log *render.Printer, folder *arena.Folder, over bool) {
 		{"also: receipts, builds, refusals, fossils, refunds, log", []string{"arena", "agents", "--dir", folder.Path}},
 		{"the draw, and what struck", []string{"arena", "obstacles", "--dir", folder.Path}},
 		{"check it all, from the blocks alone", []string{"arena", "audit", "--dir", folder.Path}},
+		{"the site", []string{"arena", "run", "--dir", folder.Path, "--watch"}},
 		{"one house as an ordinary Cosmos chain", []string{"gyntd", "start", "--home", string(folder.Home(commitment.Hive))}},
 		last,
 	}

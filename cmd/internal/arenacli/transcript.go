@@ -19,6 +19,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/runner"
+	"github.com/genesis-arena/gynt/web/tell"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
@@ -116,8 +117,8 @@ func (o *transcriptOptions) citations(ctx context.Context, v houseView) (all []*
 		}
 		for _, turn := range turns {
 			e := cite(turn.Decision.Transcript, turn.Agent, turn.Turn)
-			if e.Decision = asked(turn.Decision); turn.Refusal != 0 {
-				e.Refusal = fmt.Sprintf("rule %s: %s", refusals[turn.Refusal-1].Rule, whyRefused(refusals[turn.Refusal-1]))
+			if e.Decision = tell.Decision(turn.Decision); turn.Refusal != 0 {
+				e.Refusal = fmt.Sprintf("rule %s: %s", refusals[turn.Refusal-1].Rule, tell.Refusal(refusals[turn.Refusal-1]))
 			}
 		}
 	}

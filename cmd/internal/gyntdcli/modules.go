@@ -39,12 +39,18 @@ func charterModule() module {
 func obstaclesModule() module {
 	return module{
 		name: "obstacles", pkg: "gynt.obstacles.v1", short: "The draw and the weather",
-		msgs: []method{{"reveal SECRET SIGNATURE", "Reveal the draw, with the drand signature; both in hex (operator)"}},
+		msgs: []method{
+			{"reveal SECRET SIGNATURE", "Reveal the draw, with the drand signature; both in hex (operator)"},
+			{"poll DAY SUPPORTERS", "Record the result of a day's vote (runner)"},
+			{"give-relic ID", "Give this house a relic that a supporter has found (runner)"},
+		},
 		queries: []method{
 			{"draw", "Show the reveal and the schedule"},
 			{"strikes", "List what became of the obstacles that fell due"},
 			{"weather", "Show the conditions in force"},
 			{"day-end DAY", "Show a day's attested scores, leaders and last place"},
+			{"votes", "List each day's poll, and what became of it"},
+			{"relics", "List the relics that the house was given"},
 		},
 	}
 }
@@ -127,12 +133,14 @@ func seasonModule() module {
 			{"dispute REFERENCE MATTER CLAIM", "Publish a dispute; --record names the receipt or the log's entry (operator)"},
 			{"resolve REFERENCE RULING REASON", "Publish a dispute's outcome (operator)"},
 			{"correct REFERENCE FIGURE WAS IS REASON", "Publish that a figure had the wrong label (operator)"},
+			{"announce REFERENCE DAY HOUR TITLE", "Announce a stage event (operator)"},
 		},
 		queries: []method{
 			{"standing", "Show the house's line on the scoreboard"},
 			{"snapshot", "Show the present state of the house"},
 			{"claims", "Show the house's best claims to each title"},
 			{"disputes", "List the disputes"},
+			{"stage-events", "List the stage events"},
 		},
 	}
 }

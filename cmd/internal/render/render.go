@@ -17,7 +17,6 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
-	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/internal/plain"
 )
 
@@ -111,10 +110,3 @@ func text(value reflect.Value) string {
 	return strings.Join(items, " ")
 }
 
-// Dollars writes an amount for people, to the cent below.
-func Dollars(amount money.USD) string {
-	if amount < money.Cent {
-		return amount.String()
-	}
-	return amount.Cents().String()
-}

@@ -60,7 +60,7 @@ func (p *Printer) column(list reflect.Value, field reflect.StructField, tag stri
 func (p *Printer) cell(value reflect.Value, limit int) string {
 	switch v := value.Interface().(type) {
 	case money.USD:
-		return Dollars(v)
+		return v.Short()
 	case commitment.House:
 		return p.House(v)
 	}

@@ -40,7 +40,7 @@ func (a Agent) Free(s charter.Season, weather obstacles.Weather) uint32 {
 	if a.Frozen() || weather.Blackout() {
 		return 0
 	}
-	capacity := a.Capacity(s)
+	capacity := weather.Capacity(a.Capacity(s))
 	return capacity - min(capacity, weather.Junk(capacity)+a.Workload.At(s).InTick)
 }
 

@@ -23,7 +23,7 @@ var _ = math.Inf
 // proto package needs to be updated.
 const _ = proto.GoGoProtoPackageIsVersion3 // please upgrade the proto package
 
-// EventStruck announces an obstacle that took effect.
+// EventStruck announces a scheduled obstacle that took effect, or was absorbed.
 type EventStruck struct {
 	Strike Strike `protobuf:"bytes,1,opt,name=strike,proto3" json:"strike"`
 }
@@ -61,28 +61,150 @@ func (m *EventStruck) XXX_DiscardUnknown() {
 
 var xxx_messageInfo_EventStruck proto.InternalMessageInfo
 
+// EventVoted announces a vote that fell due in this house.
+type EventVoted struct {
+	Vote Vote `protobuf:"bytes,1,opt,name=vote,proto3" json:"vote"`
+}
+
+func (m *EventVoted) Reset()         { *m = EventVoted{} }
+func (m *EventVoted) String() string { return proto.CompactTextString(m) }
+func (*EventVoted) ProtoMessage()    {}
+func (*EventVoted) Descriptor() ([]byte, []int) {
+	return fileDescriptor_19971cf81371895b, []int{1}
+}
+func (m *EventVoted) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *EventVoted) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_EventVoted.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *EventVoted) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_EventVoted.Merge(m, src)
+}
+func (m *EventVoted) XXX_Size() int {
+	return m.Size()
+}
+func (m *EventVoted) XXX_DiscardUnknown() {
+	xxx_messageInfo_EventVoted.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_EventVoted proto.InternalMessageInfo
+
+// EventRelic announces a gift.
+type EventRelic struct {
+	Relic Relic `protobuf:"bytes,1,opt,name=relic,proto3" json:"relic"`
+}
+
+func (m *EventRelic) Reset()         { *m = EventRelic{} }
+func (m *EventRelic) String() string { return proto.CompactTextString(m) }
+func (*EventRelic) ProtoMessage()    {}
+func (*EventRelic) Descriptor() ([]byte, []int) {
+	return fileDescriptor_19971cf81371895b, []int{2}
+}
+func (m *EventRelic) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *EventRelic) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_EventRelic.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *EventRelic) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_EventRelic.Merge(m, src)
+}
+func (m *EventRelic) XXX_Size() int {
+	return m.Size()
+}
+func (m *EventRelic) XXX_DiscardUnknown() {
+	xxx_messageInfo_EventRelic.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_EventRelic proto.InternalMessageInfo
+
+// EventRescued announces the use of a Phoenix Feather.
+type EventRescued struct {
+	Ward Ward `protobuf:"bytes,1,opt,name=ward,proto3" json:"ward"`
+}
+
+func (m *EventRescued) Reset()         { *m = EventRescued{} }
+func (m *EventRescued) String() string { return proto.CompactTextString(m) }
+func (*EventRescued) ProtoMessage()    {}
+func (*EventRescued) Descriptor() ([]byte, []int) {
+	return fileDescriptor_19971cf81371895b, []int{3}
+}
+func (m *EventRescued) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *EventRescued) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_EventRescued.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *EventRescued) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_EventRescued.Merge(m, src)
+}
+func (m *EventRescued) XXX_Size() int {
+	return m.Size()
+}
+func (m *EventRescued) XXX_DiscardUnknown() {
+	xxx_messageInfo_EventRescued.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_EventRescued proto.InternalMessageInfo
+
 func init() {
 	proto.RegisterType((*EventStruck)(nil), "gynt.obstacles.v1.EventStruck")
+	proto.RegisterType((*EventVoted)(nil), "gynt.obstacles.v1.EventVoted")
+	proto.RegisterType((*EventRelic)(nil), "gynt.obstacles.v1.EventRelic")
+	proto.RegisterType((*EventRescued)(nil), "gynt.obstacles.v1.EventRescued")
 }
 
 func init() { proto.RegisterFile("gynt/obstacles/v1/events.proto", fileDescriptor_19971cf81371895b) }
 
 var fileDescriptor_19971cf81371895b = []byte{
-	// 209 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0xe2, 0x92, 0x4b, 0xaf, 0xcc, 0x2b,
-	0xd1, 0xcf, 0x4f, 0x2a, 0x2e, 0x49, 0x4c, 0xce, 0x49, 0x2d, 0xd6, 0x2f, 0x33, 0xd4, 0x4f, 0x2d,
-	0x4b, 0xcd, 0x2b, 0x29, 0xd6, 0x2b, 0x28, 0xca, 0x2f, 0xc9, 0x17, 0x12, 0x04, 0xc9, 0xeb, 0xc1,
-	0xe5, 0xf5, 0xca, 0x0c, 0xa5, 0x44, 0xd2, 0xf3, 0xd3, 0xf3, 0xc1, 0xb2, 0xfa, 0x20, 0x16, 0x44,
-	0xa1, 0x94, 0x22, 0xa6, 0x41, 0x08, 0x5d, 0x60, 0x25, 0x4a, 0x6e, 0x5c, 0xdc, 0xae, 0x20, 0xb3,
-	0x83, 0x4b, 0x8a, 0x4a, 0x93, 0xb3, 0x85, 0xcc, 0xb9, 0xd8, 0x8a, 0x4b, 0x8a, 0x32, 0xb3, 0x53,
-	0x25, 0x18, 0x15, 0x18, 0x35, 0xb8, 0x8d, 0x24, 0xf5, 0x30, 0xec, 0xd2, 0x0b, 0x06, 0x2b, 0x70,
-	0x62, 0x39, 0x71, 0x4f, 0x9e, 0x21, 0x08, 0xaa, 0xdc, 0xc9, 0xf7, 0xc4, 0x43, 0x39, 0x86, 0x13,
-	0x8f, 0xe4, 0x18, 0x2f, 0x3c, 0x92, 0x63, 0x7c, 0xf0, 0x48, 0x8e, 0x71, 0xc2, 0x63, 0x39, 0x86,
-	0x0b, 0x8f, 0xe5, 0x18, 0x6e, 0x3c, 0x96, 0x63, 0x88, 0xd2, 0x4f, 0xcf, 0x2c, 0xc9, 0x28, 0x4d,
-	0xd2, 0x4b, 0xce, 0xcf, 0xd5, 0x4f, 0x4f, 0xcd, 0x4b, 0x2d, 0xce, 0x2c, 0xd6, 0x4d, 0x2c, 0x4a,
-	0xcd, 0x4b, 0xd4, 0x07, 0xbb, 0xb0, 0x02, 0xc9, 0x8d, 0x25, 0x95, 0x05, 0xa9, 0xc5, 0x49, 0x6c,
-	0x60, 0xd7, 0x19, 0x03, 0x02, 0x00, 0x00, 0xff, 0xff, 0x46, 0x3b, 0xb7, 0xe1, 0x0b, 0x01, 0x00,
-	0x00,
+	// 298 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x7c, 0x90, 0x31, 0x4b, 0xc3, 0x40,
+	0x18, 0x86, 0x13, 0xa8, 0x1d, 0xae, 0x2e, 0x06, 0xc1, 0xda, 0xe1, 0xac, 0x99, 0x5c, 0xbc, 0xa3,
+	0x2a, 0x38, 0x8a, 0x01, 0xdd, 0x5c, 0x5a, 0x50, 0x70, 0xbb, 0x5c, 0x3e, 0x62, 0x68, 0xcd, 0x95,
+	0xbb, 0x4b, 0xb4, 0xff, 0xc2, 0x9f, 0x95, 0xb1, 0xa3, 0x93, 0x68, 0xf2, 0x47, 0xe4, 0x2e, 0x57,
+	0x15, 0x52, 0xdc, 0x3e, 0x78, 0x1f, 0x9e, 0xef, 0xe5, 0x45, 0x38, 0x5d, 0xe5, 0x9a, 0x8a, 0x58,
+	0x69, 0xc6, 0x17, 0xa0, 0x68, 0x39, 0xa1, 0x50, 0x42, 0xae, 0x15, 0x59, 0x4a, 0xa1, 0x45, 0xb0,
+	0x67, 0x72, 0xf2, 0x93, 0x93, 0x72, 0x32, 0xda, 0x4f, 0x45, 0x2a, 0x6c, 0x4a, 0xcd, 0xd5, 0x82,
+	0xa3, 0x71, 0x57, 0xc4, 0x8a, 0x24, 0x83, 0x9c, 0x83, 0x23, 0x8e, 0xbb, 0xc4, 0xaf, 0xd7, 0x22,
+	0xe1, 0x2d, 0x1a, 0xdc, 0x98, 0xef, 0x33, 0x2d, 0x0b, 0x3e, 0x0f, 0x2e, 0x51, 0x5f, 0x69, 0x99,
+	0xcd, 0x61, 0xe8, 0x8f, 0xfd, 0x93, 0xc1, 0xd9, 0x21, 0xe9, 0xb4, 0x21, 0x33, 0x0b, 0x44, 0xbd,
+	0xea, 0xe3, 0xc8, 0x9b, 0x3a, 0x3c, 0xbc, 0x42, 0xc8, 0x7a, 0xee, 0x85, 0x86, 0x24, 0x98, 0xa0,
+	0x5e, 0x29, 0xf4, 0x46, 0x72, 0xb0, 0x45, 0x62, 0x38, 0xa7, 0xb0, 0x68, 0x18, 0x39, 0xc1, 0x14,
+	0x16, 0x19, 0x0f, 0x2e, 0xd0, 0x8e, 0x34, 0x87, 0x33, 0x0c, 0xb7, 0x18, 0x2c, 0xe8, 0x14, 0x2d,
+	0x1c, 0x5e, 0xa3, 0x5d, 0xe7, 0x50, 0xbc, 0x68, 0x6b, 0xbc, 0x30, 0x99, 0xfc, 0x53, 0xe3, 0x81,
+	0xc9, 0x64, 0x53, 0xc3, 0xa0, 0xd1, 0x5d, 0xf5, 0x85, 0xbd, 0xaa, 0xc6, 0xfe, 0xba, 0xc6, 0xfe,
+	0x67, 0x8d, 0xfd, 0xb7, 0x06, 0x7b, 0xeb, 0x06, 0x7b, 0xef, 0x0d, 0xf6, 0x1e, 0x69, 0x9a, 0xe9,
+	0xa7, 0x22, 0x26, 0x5c, 0x3c, 0xd3, 0x14, 0x72, 0x50, 0x99, 0x3a, 0x65, 0x12, 0x72, 0x46, 0xed,
+	0xd2, 0xaf, 0x7f, 0xb6, 0xd6, 0xab, 0x25, 0xa8, 0xb8, 0x6f, 0x57, 0x3e, 0xff, 0x0e, 0x00, 0x00,
+	0xff, 0xff, 0xbc, 0x29, 0x8a, 0x4b, 0xf5, 0x01, 0x00, 0x00,
 }
 
 func (m *EventStruck) Marshal() (dAtA []byte, err error) {
@@ -118,6 +240,105 @@ func (m *EventStruck) MarshalToSizedBuffer(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *EventVoted) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *EventVoted) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *EventVoted) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	{
+		size, err := m.Vote.MarshalToSizedBuffer(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = encodeVarintEvents(dAtA, i, uint64(size))
+	}
+	i--
+	dAtA[i] = 0xa
+	return len(dAtA) - i, nil
+}
+
+func (m *EventRelic) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *EventRelic) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *EventRelic) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	{
+		size, err := m.Relic.MarshalToSizedBuffer(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = encodeVarintEvents(dAtA, i, uint64(size))
+	}
+	i--
+	dAtA[i] = 0xa
+	return len(dAtA) - i, nil
+}
+
+func (m *EventRescued) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *EventRescued) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *EventRescued) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	{
+		size, err := m.Ward.MarshalToSizedBuffer(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = encodeVarintEvents(dAtA, i, uint64(size))
+	}
+	i--
+	dAtA[i] = 0xa
+	return len(dAtA) - i, nil
+}
+
 func encodeVarintEvents(dAtA []byte, offset int, v uint64) int {
 	offset -= sovEvents(v)
 	base := offset
@@ -136,6 +357,39 @@ func (m *EventStruck) Size() (n int) {
 	var l int
 	_ = l
 	l = m.Strike.Size()
+	n += 1 + l + sovEvents(uint64(l))
+	return n
+}
+
+func (m *EventVoted) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = m.Vote.Size()
+	n += 1 + l + sovEvents(uint64(l))
+	return n
+}
+
+func (m *EventRelic) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = m.Relic.Size()
+	n += 1 + l + sovEvents(uint64(l))
+	return n
+}
+
+func (m *EventRescued) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = m.Ward.Size()
 	n += 1 + l + sovEvents(uint64(l))
 	return n
 }
@@ -205,6 +459,255 @@ func (m *EventStruck) Unmarshal(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			if err := m.Strike.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipEvents(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthEvents
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *EventVoted) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowEvents
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: EventVoted: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: EventVoted: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Vote", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowEvents
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthEvents
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthEvents
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if err := m.Vote.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipEvents(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthEvents
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *EventRelic) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowEvents
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: EventRelic: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: EventRelic: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Relic", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowEvents
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthEvents
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthEvents
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if err := m.Relic.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipEvents(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthEvents
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *EventRescued) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowEvents
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: EventRescued: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: EventRescued: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Ward", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowEvents
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthEvents
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthEvents
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if err := m.Ward.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex

@@ -19,6 +19,9 @@ func (m *MsgReveal) ValidateBasic() error {
 	)
 }
 
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgPoll) ValidateBasic() error { return m.Poll.Validate() }
+
 func checkSignature(field, text string) error {
 	if !signaturePattern.MatchString(text) {
 		return charter.ErrInvalid.Wrapf("%s must be a drand signature in lower-case hex", field)

@@ -30,6 +30,156 @@ var _ = math.Inf
 // proto package needs to be updated.
 const _ = proto.GoGoProtoPackageIsVersion3 // please upgrade the proto package
 
+type QueryVotesRequest struct {
+	Pagination *query.PageRequest `protobuf:"bytes,1,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryVotesRequest) Reset()         { *m = QueryVotesRequest{} }
+func (m *QueryVotesRequest) String() string { return proto.CompactTextString(m) }
+func (*QueryVotesRequest) ProtoMessage()    {}
+func (*QueryVotesRequest) Descriptor() ([]byte, []int) {
+	return fileDescriptor_111b5b0d834a6088, []int{0}
+}
+func (m *QueryVotesRequest) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryVotesRequest) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryVotesRequest.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryVotesRequest) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryVotesRequest.Merge(m, src)
+}
+func (m *QueryVotesRequest) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryVotesRequest) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryVotesRequest.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryVotesRequest proto.InternalMessageInfo
+
+type QueryVotesResponse struct {
+	Votes      []Vote              `protobuf:"bytes,1,rep,name=votes,proto3" json:"votes"`
+	Pagination *query.PageResponse `protobuf:"bytes,2,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryVotesResponse) Reset()         { *m = QueryVotesResponse{} }
+func (m *QueryVotesResponse) String() string { return proto.CompactTextString(m) }
+func (*QueryVotesResponse) ProtoMessage()    {}
+func (*QueryVotesResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_111b5b0d834a6088, []int{1}
+}
+func (m *QueryVotesResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryVotesResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryVotesResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryVotesResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryVotesResponse.Merge(m, src)
+}
+func (m *QueryVotesResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryVotesResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryVotesResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryVotesResponse proto.InternalMessageInfo
+
+type QueryRelicsRequest struct {
+	Pagination *query.PageRequest `protobuf:"bytes,1,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryRelicsRequest) Reset()         { *m = QueryRelicsRequest{} }
+func (m *QueryRelicsRequest) String() string { return proto.CompactTextString(m) }
+func (*QueryRelicsRequest) ProtoMessage()    {}
+func (*QueryRelicsRequest) Descriptor() ([]byte, []int) {
+	return fileDescriptor_111b5b0d834a6088, []int{2}
+}
+func (m *QueryRelicsRequest) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryRelicsRequest) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryRelicsRequest.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryRelicsRequest) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryRelicsRequest.Merge(m, src)
+}
+func (m *QueryRelicsRequest) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryRelicsRequest) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryRelicsRequest.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryRelicsRequest proto.InternalMessageInfo
+
+type QueryRelicsResponse struct {
+	Relics     []Relic             `protobuf:"bytes,1,rep,name=relics,proto3" json:"relics"`
+	Pagination *query.PageResponse `protobuf:"bytes,2,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryRelicsResponse) Reset()         { *m = QueryRelicsResponse{} }
+func (m *QueryRelicsResponse) String() string { return proto.CompactTextString(m) }
+func (*QueryRelicsResponse) ProtoMessage()    {}
+func (*QueryRelicsResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_111b5b0d834a6088, []int{3}
+}
+func (m *QueryRelicsResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryRelicsResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryRelicsResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryRelicsResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryRelicsResponse.Merge(m, src)
+}
+func (m *QueryRelicsResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryRelicsResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryRelicsResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryRelicsResponse proto.InternalMessageInfo
+
 type QueryDrawRequest struct {
 }
 
@@ -37,7 +187,7 @@ func (m *QueryDrawRequest) Reset()         { *m = QueryDrawRequest{} }
 func (m *QueryDrawRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryDrawRequest) ProtoMessage()    {}
 func (*QueryDrawRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_111b5b0d834a6088, []int{0}
+	return fileDescriptor_111b5b0d834a6088, []int{4}
 }
 func (m *QueryDrawRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -75,7 +225,7 @@ func (m *QueryDrawResponse) Reset()         { *m = QueryDrawResponse{} }
 func (m *QueryDrawResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryDrawResponse) ProtoMessage()    {}
 func (*QueryDrawResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_111b5b0d834a6088, []int{1}
+	return fileDescriptor_111b5b0d834a6088, []int{5}
 }
 func (m *QueryDrawResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -112,7 +262,7 @@ func (m *QueryStrikesRequest) Reset()         { *m = QueryStrikesRequest{} }
 func (m *QueryStrikesRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryStrikesRequest) ProtoMessage()    {}
 func (*QueryStrikesRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_111b5b0d834a6088, []int{2}
+	return fileDescriptor_111b5b0d834a6088, []int{6}
 }
 func (m *QueryStrikesRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -150,7 +300,7 @@ func (m *QueryStrikesResponse) Reset()         { *m = QueryStrikesResponse{} }
 func (m *QueryStrikesResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryStrikesResponse) ProtoMessage()    {}
 func (*QueryStrikesResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_111b5b0d834a6088, []int{3}
+	return fileDescriptor_111b5b0d834a6088, []int{7}
 }
 func (m *QueryStrikesResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -186,7 +336,7 @@ func (m *QueryWeatherRequest) Reset()         { *m = QueryWeatherRequest{} }
 func (m *QueryWeatherRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryWeatherRequest) ProtoMessage()    {}
 func (*QueryWeatherRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_111b5b0d834a6088, []int{4}
+	return fileDescriptor_111b5b0d834a6088, []int{8}
 }
 func (m *QueryWeatherRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -223,7 +373,7 @@ func (m *QueryWeatherResponse) Reset()         { *m = QueryWeatherResponse{} }
 func (m *QueryWeatherResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryWeatherResponse) ProtoMessage()    {}
 func (*QueryWeatherResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_111b5b0d834a6088, []int{5}
+	return fileDescriptor_111b5b0d834a6088, []int{9}
 }
 func (m *QueryWeatherResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -260,7 +410,7 @@ func (m *QueryDayEndRequest) Reset()         { *m = QueryDayEndRequest{} }
 func (m *QueryDayEndRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryDayEndRequest) ProtoMessage()    {}
 func (*QueryDayEndRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_111b5b0d834a6088, []int{6}
+	return fileDescriptor_111b5b0d834a6088, []int{10}
 }
 func (m *QueryDayEndRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -299,7 +449,7 @@ func (m *QueryDayEndResponse) Reset()         { *m = QueryDayEndResponse{} }
 func (m *QueryDayEndResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryDayEndResponse) ProtoMessage()    {}
 func (*QueryDayEndResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_111b5b0d834a6088, []int{7}
+	return fileDescriptor_111b5b0d834a6088, []int{11}
 }
 func (m *QueryDayEndResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -329,6 +479,10 @@ func (m *QueryDayEndResponse) XXX_DiscardUnknown() {
 var xxx_messageInfo_QueryDayEndResponse proto.InternalMessageInfo
 
 func init() {
+	proto.RegisterType((*QueryVotesRequest)(nil), "gynt.obstacles.v1.QueryVotesRequest")
+	proto.RegisterType((*QueryVotesResponse)(nil), "gynt.obstacles.v1.QueryVotesResponse")
+	proto.RegisterType((*QueryRelicsRequest)(nil), "gynt.obstacles.v1.QueryRelicsRequest")
+	proto.RegisterType((*QueryRelicsResponse)(nil), "gynt.obstacles.v1.QueryRelicsResponse")
 	proto.RegisterType((*QueryDrawRequest)(nil), "gynt.obstacles.v1.QueryDrawRequest")
 	proto.RegisterType((*QueryDrawResponse)(nil), "gynt.obstacles.v1.QueryDrawResponse")
 	proto.RegisterType((*QueryStrikesRequest)(nil), "gynt.obstacles.v1.QueryStrikesRequest")
@@ -342,47 +496,55 @@ func init() {
 func init() { proto.RegisterFile("gynt/obstacles/v1/query.proto", fileDescriptor_111b5b0d834a6088) }
 
 var fileDescriptor_111b5b0d834a6088 = []byte{
-	// 632 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x84, 0x54, 0x4f, 0x4f, 0x13, 0x41,
-	0x1c, 0xed, 0x42, 0x61, 0x65, 0x88, 0x09, 0x8c, 0x18, 0xca, 0x06, 0x16, 0x58, 0xb4, 0xa0, 0xc6,
-	0x9d, 0x14, 0x2f, 0xea, 0xc1, 0x03, 0xf1, 0xdf, 0xc5, 0x44, 0x97, 0x83, 0x89, 0x89, 0x31, 0xd3,
-	0xee, 0x64, 0xd9, 0x58, 0x76, 0xca, 0xce, 0x94, 0xba, 0x31, 0x12, 0xc2, 0x27, 0x30, 0xe1, 0xe6,
-	0x27, 0xea, 0x91, 0xc4, 0x8b, 0x27, 0xa2, 0xad, 0x9f, 0xc2, 0x93, 0xd9, 0x99, 0xdf, 0x96, 0xfe,
-	0xd9, 0xd2, 0xdb, 0xf4, 0x37, 0xef, 0xcd, 0x7b, 0xf3, 0xe6, 0x75, 0xd1, 0x5a, 0x90, 0x44, 0x92,
-	0xf0, 0xaa, 0x90, 0xb4, 0x56, 0x67, 0x82, 0x1c, 0x57, 0xc8, 0x51, 0x93, 0xc5, 0x89, 0xdb, 0x88,
-	0xb9, 0xe4, 0x78, 0x31, 0xdd, 0x76, 0x7b, 0xdb, 0xee, 0x71, 0xc5, 0xba, 0x5f, 0xe3, 0xe2, 0x90,
-	0x0b, 0x52, 0xa5, 0x82, 0x69, 0x2c, 0x39, 0xae, 0x54, 0x99, 0xa4, 0x15, 0xd2, 0xa0, 0x41, 0x18,
-	0x51, 0x19, 0xf2, 0x48, 0xd3, 0xad, 0xa5, 0x80, 0x07, 0x5c, 0x2d, 0x49, 0xba, 0x82, 0xe9, 0x6a,
-	0xc0, 0x79, 0x50, 0x67, 0x84, 0x36, 0x42, 0x42, 0xa3, 0x88, 0x4b, 0x45, 0x11, 0xb0, 0xbb, 0x39,
-	0xea, 0xe8, 0x4a, 0x5f, 0x41, 0x1c, 0x8c, 0x16, 0xde, 0xa5, 0xc2, 0xcf, 0x63, 0xda, 0xf2, 0xd8,
-	0x51, 0x93, 0x09, 0xe9, 0x9c, 0x1a, 0x68, 0xb1, 0x6f, 0x28, 0x1a, 0x3c, 0x12, 0x0c, 0x3f, 0x40,
-	0x45, 0x3f, 0xa6, 0xad, 0x92, 0xb1, 0x61, 0xec, 0xcc, 0xef, 0x2e, 0xbb, 0x23, 0xd7, 0x71, 0x15,
-	0x5c, 0x81, 0xf0, 0x33, 0x74, 0x43, 0xd4, 0x0e, 0x98, 0xdf, 0xac, 0xb3, 0xd2, 0xd4, 0xc6, 0xf4,
-	0xce, 0xfc, 0xee, 0x6a, 0x0e, 0x61, 0x1f, 0x20, 0xfe, 0x5e, 0xb1, 0x7d, 0xb9, 0x5e, 0xf0, 0x7a,
-	0x1c, 0xe7, 0x23, 0xba, 0xa5, 0x1c, 0xec, 0xcb, 0x38, 0xfc, 0xcc, 0x04, 0x38, 0xc3, 0x2f, 0x11,
-	0xba, 0x0a, 0x06, 0x9c, 0x94, 0x5d, 0x9d, 0xa2, 0x9b, 0xa6, 0xe8, 0xea, 0xc4, 0x21, 0x45, 0xf7,
-	0x2d, 0x0d, 0x18, 0x70, 0xbd, 0x3e, 0xa6, 0xf3, 0xc3, 0x40, 0x4b, 0x83, 0xe7, 0xc3, 0x25, 0x9f,
-	0x20, 0x53, 0xe8, 0x51, 0xc9, 0x50, 0xb6, 0x57, 0xf2, 0x6c, 0x2b, 0x04, 0x78, 0xce, 0xf0, 0xf8,
-	0xd5, 0x80, 0xb7, 0x29, 0xe5, 0x6d, 0x7b, 0xa2, 0x37, 0xad, 0x3b, 0x60, 0xee, 0x36, 0xdc, 0xfd,
-	0x3d, 0xa3, 0xf2, 0x80, 0xc5, 0xd9, 0xab, 0x78, 0x60, 0xb9, 0x37, 0x06, 0xcb, 0x4f, 0x91, 0xd9,
-	0xd2, 0x23, 0x08, 0xc4, 0xca, 0xb1, 0x0c, 0xa4, 0xcc, 0x33, 0x10, 0x9c, 0x32, 0xc2, 0xfa, 0xa1,
-	0x69, 0xf2, 0x22, 0xf2, 0xb3, 0x94, 0x17, 0xd0, 0xb4, 0x4f, 0x13, 0x75, 0xda, 0x4d, 0x2f, 0x5d,
-	0x3a, 0xe7, 0x06, 0x78, 0xca, 0x80, 0xa0, 0xfd, 0x18, 0x99, 0x3e, 0x4d, 0x3e, 0xb1, 0xc8, 0x07,
-	0xed, 0xbc, 0xb8, 0x34, 0x07, 0xa4, 0x67, 0x7d, 0xf5, 0x0b, 0x6f, 0x21, 0xb3, 0xce, 0xa8, 0xcf,
-	0x62, 0xa1, 0xfa, 0x31, 0xb7, 0x37, 0xf7, 0xef, 0x72, 0x7d, 0xe6, 0x35, 0x6f, 0x0a, 0xe6, 0x65,
-	0x3b, 0x78, 0x0d, 0x15, 0xeb, 0x54, 0xc8, 0xd2, 0xf4, 0x30, 0x42, 0x8d, 0x77, 0x4f, 0x8b, 0x68,
-	0x46, 0xb9, 0xc2, 0x31, 0x2a, 0xa6, 0xe5, 0xc3, 0x5b, 0x39, 0xf2, 0xc3, 0xf5, 0xb6, 0xee, 0x5c,
-	0x0f, 0xd2, 0x57, 0x73, 0xd6, 0xcf, 0x7e, 0xfe, 0x3d, 0x9f, 0x5a, 0xc1, 0xcb, 0x64, 0xf4, 0x4f,
-	0xa4, 0x2a, 0x7e, 0x82, 0x4c, 0x68, 0x0f, 0x2e, 0x8f, 0x3b, 0x71, 0xb0, 0xbe, 0xd6, 0xf6, 0x44,
-	0x1c, 0x88, 0x3b, 0x4a, 0x7c, 0x15, 0x5b, 0x39, 0xe2, 0x59, 0xdf, 0x4e, 0x90, 0x09, 0xaf, 0x3a,
-	0x5e, 0x7f, 0xb0, 0x42, 0xe3, 0xf5, 0x87, 0x3a, 0x75, 0xad, 0x3e, 0x74, 0x07, 0x9f, 0x19, 0x68,
-	0x56, 0x3f, 0x2d, 0xbe, 0x3b, 0x36, 0xd1, 0xfe, 0x5e, 0x59, 0xe5, 0x49, 0x30, 0x50, 0xbf, 0xa7,
-	0xd4, 0xb7, 0xf0, 0x66, 0x5e, 0xf4, 0xba, 0x6e, 0x82, 0x7c, 0xf5, 0x69, 0xf2, 0x6d, 0xef, 0x4d,
-	0xfb, 0x8f, 0x5d, 0x68, 0x77, 0x6c, 0xe3, 0xa2, 0x63, 0x1b, 0xbf, 0x3b, 0xb6, 0xf1, 0xbd, 0x6b,
-	0x17, 0x2e, 0xba, 0x76, 0xe1, 0x57, 0xd7, 0x2e, 0x7c, 0x20, 0x41, 0x28, 0x0f, 0x9a, 0x55, 0xb7,
-	0xc6, 0x0f, 0x49, 0xc0, 0x22, 0x26, 0x42, 0xf1, 0x90, 0xc6, 0x2c, 0xa2, 0xfa, 0xe0, 0x2f, 0x7d,
-	0x47, 0xcb, 0xa4, 0xc1, 0x44, 0x75, 0x56, 0x7d, 0x14, 0x1f, 0xfd, 0x0f, 0x00, 0x00, 0xff, 0xff,
-	0x55, 0x84, 0xb3, 0x21, 0xcb, 0x05, 0x00, 0x00,
+	// 768 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0xac, 0x55, 0x4f, 0x4f, 0xd4, 0x4e,
+	0x18, 0xde, 0xc2, 0xfe, 0xf9, 0x31, 0xe4, 0x97, 0xc0, 0x88, 0x61, 0xa9, 0x50, 0x96, 0x22, 0x0b,
+	0x6a, 0x6c, 0xb3, 0x90, 0x18, 0xf5, 0xe0, 0x81, 0xe0, 0x9f, 0x8b, 0x89, 0x96, 0x44, 0x13, 0xff,
+	0xc4, 0xcc, 0x6e, 0x27, 0xa5, 0x71, 0xe9, 0x2c, 0x9d, 0xee, 0x62, 0x35, 0x12, 0xc3, 0x27, 0x30,
+	0x92, 0x78, 0xf0, 0x13, 0x71, 0x24, 0xf1, 0xe2, 0x89, 0x28, 0xf8, 0x11, 0x3c, 0x79, 0x32, 0x9d,
+	0x79, 0x0b, 0xdb, 0xdd, 0x96, 0xbd, 0xec, 0x6d, 0xf7, 0x9d, 0xe7, 0x9d, 0xe7, 0x79, 0xde, 0xf7,
+	0x49, 0x07, 0xcd, 0x39, 0xa1, 0x17, 0x98, 0xac, 0xce, 0x03, 0xd2, 0x68, 0x52, 0x6e, 0x76, 0x6a,
+	0xe6, 0x4e, 0x9b, 0xfa, 0xa1, 0xd1, 0xf2, 0x59, 0xc0, 0xf0, 0x64, 0x74, 0x6c, 0x9c, 0x1d, 0x1b,
+	0x9d, 0x9a, 0x7a, 0xbd, 0xc1, 0xf8, 0x36, 0xe3, 0x66, 0x9d, 0x70, 0x2a, 0xb1, 0x66, 0xa7, 0x56,
+	0xa7, 0x01, 0xa9, 0x99, 0x2d, 0xe2, 0xb8, 0x1e, 0x09, 0x5c, 0xe6, 0xc9, 0x76, 0x75, 0xca, 0x61,
+	0x0e, 0x13, 0x3f, 0xcd, 0xe8, 0x17, 0x54, 0x67, 0x1d, 0xc6, 0x9c, 0x26, 0x35, 0x49, 0xcb, 0x35,
+	0x89, 0xe7, 0xb1, 0x40, 0xb4, 0x70, 0x38, 0xad, 0xf4, 0x2b, 0x22, 0x6d, 0xdb, 0xa5, 0x5e, 0x83,
+	0x02, 0x62, 0xa1, 0x1f, 0x71, 0xae, 0x50, 0x40, 0xf4, 0x97, 0x68, 0xf2, 0x69, 0x24, 0xed, 0x19,
+	0x0b, 0x28, 0xb7, 0xe8, 0x4e, 0x9b, 0xf2, 0x00, 0x3f, 0x40, 0xe8, 0x5c, 0x61, 0x59, 0xa9, 0x28,
+	0x2b, 0xe3, 0xab, 0x55, 0x43, 0xda, 0x31, 0x22, 0x3b, 0x86, 0xb4, 0x0e, 0x76, 0x8c, 0x27, 0xc4,
+	0xa1, 0xd0, 0x6b, 0x75, 0x75, 0xea, 0x5f, 0x14, 0x84, 0xbb, 0x6f, 0xe7, 0x2d, 0xe6, 0x71, 0x8a,
+	0xd7, 0x50, 0xa1, 0x13, 0x15, 0xca, 0x4a, 0x65, 0x74, 0x65, 0x7c, 0x75, 0xda, 0xe8, 0x9b, 0x9d,
+	0x11, 0x35, 0xac, 0xe7, 0x0f, 0x8f, 0xe7, 0x73, 0x96, 0xc4, 0xe2, 0x87, 0x09, 0x4d, 0x23, 0x42,
+	0xd3, 0xf2, 0x40, 0x4d, 0x92, 0x31, 0x21, 0xea, 0x15, 0x68, 0xb2, 0x68, 0xd3, 0x6d, 0x0c, 0xdd,
+	0xf2, 0x57, 0x05, 0x5d, 0x4a, 0x5c, 0x0f, 0x9e, 0x6f, 0xa1, 0xa2, 0x2f, 0x2a, 0x60, 0xba, 0x9c,
+	0x62, 0x5a, 0xb4, 0x80, 0x6b, 0x40, 0x0f, 0xcf, 0x36, 0x46, 0x13, 0x42, 0xd7, 0x86, 0x4f, 0x76,
+	0x41, 0xb8, 0xfe, 0x49, 0x81, 0xed, 0xcb, 0x22, 0x48, 0xbd, 0x81, 0xf2, 0xb6, 0x4f, 0x76, 0x61,
+	0x08, 0x69, 0xdb, 0x11, 0x70, 0x01, 0xc2, 0xf7, 0xd0, 0x7f, 0xbc, 0xb1, 0x45, 0xed, 0x76, 0x93,
+	0x96, 0x47, 0x84, 0xb3, 0xd9, 0x94, 0x86, 0x4d, 0x80, 0xd8, 0xe0, 0xee, 0xac, 0x47, 0x7f, 0x0d,
+	0xe3, 0xda, 0x0c, 0x7c, 0xf7, 0xed, 0xf0, 0x13, 0xf8, 0x4d, 0x41, 0x53, 0xc9, 0xfb, 0xc1, 0xe4,
+	0x1d, 0x54, 0xe2, 0xb2, 0x04, 0x0b, 0x99, 0x49, 0x93, 0x2d, 0x10, 0xa0, 0x39, 0xc6, 0x0f, 0x6f,
+	0x25, 0x97, 0xc1, 0xfb, 0x73, 0x4a, 0x82, 0x2d, 0xea, 0xc7, 0x5b, 0xb1, 0x40, 0xf2, 0x59, 0x19,
+	0x24, 0xdf, 0x45, 0xa5, 0x5d, 0x59, 0x82, 0x81, 0xa8, 0x29, 0x92, 0xa1, 0x29, 0xd6, 0x0c, 0x0d,
+	0x7a, 0x15, 0x42, 0xbf, 0x41, 0xc2, 0xfb, 0x9e, 0x1d, 0x4f, 0x79, 0x02, 0x8d, 0xda, 0x24, 0x14,
+	0xb7, 0xfd, 0x6f, 0x45, 0x3f, 0xf5, 0x83, 0x38, 0xbe, 0x31, 0x10, 0xb8, 0x6f, 0xa3, 0x92, 0x4d,
+	0xc2, 0x37, 0xd4, 0xb3, 0x81, 0x3b, 0x6d, 0x5c, 0xb2, 0x27, 0x0e, 0xb0, 0x2d, 0xfe, 0xe1, 0x45,
+	0x54, 0x6a, 0x52, 0x62, 0x53, 0x9f, 0x8b, 0x7c, 0x8c, 0xad, 0x8f, 0xfd, 0x3d, 0x9e, 0x2f, 0x3c,
+	0x62, 0x6d, 0x4e, 0xad, 0xf8, 0x04, 0xcf, 0xa1, 0x7c, 0x93, 0xf0, 0xa0, 0x3c, 0xda, 0x8b, 0x10,
+	0xe5, 0xd5, 0x3f, 0x05, 0x54, 0x10, 0xaa, 0xb0, 0x8f, 0xf2, 0x51, 0xf8, 0xf0, 0x62, 0x0a, 0x7d,
+	0x6f, 0xbc, 0xd5, 0xab, 0x17, 0x83, 0xa4, 0x35, 0x7d, 0x7e, 0xff, 0xfb, 0xef, 0x83, 0x91, 0x19,
+	0x3c, 0x6d, 0xf6, 0x7f, 0x2d, 0x45, 0xc4, 0xf7, 0x50, 0x09, 0xd2, 0x83, 0xab, 0x59, 0x37, 0x26,
+	0xe3, 0xab, 0x2e, 0x0f, 0xc4, 0x01, 0xb9, 0x2e, 0xc8, 0x67, 0xb1, 0x9a, 0x42, 0x1e, 0xe7, 0x6d,
+	0x0f, 0x95, 0x60, 0xab, 0xd9, 0xfc, 0xc9, 0x08, 0x65, 0xf3, 0xf7, 0x64, 0xea, 0x42, 0x7e, 0xc8,
+	0x0e, 0xde, 0x57, 0x50, 0x51, 0xae, 0x16, 0x2f, 0x65, 0x4e, 0xb4, 0x3b, 0x57, 0x6a, 0x75, 0x10,
+	0x0c, 0xd8, 0xaf, 0x09, 0xf6, 0x45, 0xbc, 0x90, 0x36, 0x7a, 0x19, 0x37, 0x6e, 0x7e, 0xb0, 0x49,
+	0xf8, 0x11, 0x77, 0x50, 0x41, 0x3c, 0x22, 0x38, 0x73, 0xa9, 0xdd, 0x2f, 0x98, 0xba, 0x34, 0x00,
+	0x05, 0x02, 0x2a, 0x42, 0x80, 0x8a, 0xcb, 0x29, 0x02, 0xe4, 0xb3, 0xf3, 0x1e, 0x15, 0xe5, 0x97,
+	0x3c, 0xdb, 0x7b, 0xe2, 0x21, 0xc9, 0xf6, 0x9e, 0x7c, 0x10, 0xf4, 0x05, 0x41, 0x7d, 0x05, 0xcf,
+	0xa4, 0x50, 0xcb, 0x6f, 0xff, 0xfa, 0xe3, 0xc3, 0x5f, 0x5a, 0xee, 0xf0, 0x44, 0x53, 0x8e, 0x4e,
+	0x34, 0xe5, 0xe7, 0x89, 0xa6, 0x7c, 0x3e, 0xd5, 0x72, 0x47, 0xa7, 0x5a, 0xee, 0xc7, 0xa9, 0x96,
+	0x7b, 0x61, 0x3a, 0x6e, 0xb0, 0xd5, 0xae, 0x1b, 0x0d, 0xb6, 0x6d, 0x3a, 0xd4, 0xa3, 0xdc, 0xe5,
+	0x37, 0x89, 0x4f, 0x3d, 0x22, 0x2f, 0x7c, 0xd7, 0x75, 0x65, 0x10, 0xb6, 0x28, 0xaf, 0x17, 0xc5,
+	0x8b, 0xbf, 0xf6, 0x2f, 0x00, 0x00, 0xff, 0xff, 0x9c, 0x52, 0x12, 0x91, 0xca, 0x08, 0x00, 0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -405,6 +567,10 @@ type QueryClient interface {
 	Weather(ctx context.Context, in *QueryWeatherRequest, opts ...grpc.CallOption) (*QueryWeatherResponse, error)
 	// DayEnd returns a day's attested scores, with its leaders and its last place.
 	DayEnd(ctx context.Context, in *QueryDayEndRequest, opts ...grpc.CallOption) (*QueryDayEndResponse, error)
+	// Votes lists each day's poll, and what became of it in this house.
+	Votes(ctx context.Context, in *QueryVotesRequest, opts ...grpc.CallOption) (*QueryVotesResponse, error)
+	// Relics lists those that this house was given.
+	Relics(ctx context.Context, in *QueryRelicsRequest, opts ...grpc.CallOption) (*QueryRelicsResponse, error)
 }
 
 type queryClient struct {
@@ -451,6 +617,24 @@ func (c *queryClient) DayEnd(ctx context.Context, in *QueryDayEndRequest, opts .
 	return out, nil
 }
 
+func (c *queryClient) Votes(ctx context.Context, in *QueryVotesRequest, opts ...grpc.CallOption) (*QueryVotesResponse, error) {
+	out := new(QueryVotesResponse)
+	err := c.cc.Invoke(ctx, "/gynt.obstacles.v1.Query/Votes", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *queryClient) Relics(ctx context.Context, in *QueryRelicsRequest, opts ...grpc.CallOption) (*QueryRelicsResponse, error) {
+	out := new(QueryRelicsResponse)
+	err := c.cc.Invoke(ctx, "/gynt.obstacles.v1.Query/Relics", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // QueryServer is the server API for Query service.
 type QueryServer interface {
 	// Draw returns the reveal and the whole schedule; both are empty before the reveal.
@@ -461,6 +645,10 @@ type QueryServer interface {
 	Weather(context.Context, *QueryWeatherRequest) (*QueryWeatherResponse, error)
 	// DayEnd returns a day's attested scores, with its leaders and its last place.
 	DayEnd(context.Context, *QueryDayEndRequest) (*QueryDayEndResponse, error)
+	// Votes lists each day's poll, and what became of it in this house.
+	Votes(context.Context, *QueryVotesRequest) (*QueryVotesResponse, error)
+	// Relics lists those that this house was given.
+	Relics(context.Context, *QueryRelicsRequest) (*QueryRelicsResponse, error)
 }
 
 // UnimplementedQueryServer can be embedded to have forward compatible implementations.
@@ -478,6 +666,12 @@ func (*UnimplementedQueryServer) Weather(ctx context.Context, req *QueryWeatherR
 }
 func (*UnimplementedQueryServer) DayEnd(ctx context.Context, req *QueryDayEndRequest) (*QueryDayEndResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method DayEnd not implemented")
+}
+func (*UnimplementedQueryServer) Votes(ctx context.Context, req *QueryVotesRequest) (*QueryVotesResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Votes not implemented")
+}
+func (*UnimplementedQueryServer) Relics(ctx context.Context, req *QueryRelicsRequest) (*QueryRelicsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Relics not implemented")
 }
 
 func RegisterQueryServer(s grpc1.Server, srv QueryServer) {
@@ -556,6 +750,42 @@ func _Query_DayEnd_Handler(srv interface{}, ctx context.Context, dec func(interf
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Query_Votes_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(QueryVotesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueryServer).Votes(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.obstacles.v1.Query/Votes",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueryServer).Votes(ctx, req.(*QueryVotesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Query_Relics_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(QueryRelicsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueryServer).Relics(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.obstacles.v1.Query/Relics",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueryServer).Relics(ctx, req.(*QueryRelicsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var Query_serviceDesc = _Query_serviceDesc
 var _Query_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "gynt.obstacles.v1.Query",
@@ -577,9 +807,185 @@ var _Query_serviceDesc = grpc.ServiceDesc{
 			MethodName: "DayEnd",
 			Handler:    _Query_DayEnd_Handler,
 		},
+		{
+			MethodName: "Votes",
+			Handler:    _Query_Votes_Handler,
+		},
+		{
+			MethodName: "Relics",
+			Handler:    _Query_Relics_Handler,
+		},
 	},
 	Streams:  []grpc.StreamDesc{},
 	Metadata: "gynt/obstacles/v1/query.proto",
+}
+
+func (m *QueryVotesRequest) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryVotesRequest) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryVotesRequest) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryVotesResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryVotesResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryVotesResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Votes) > 0 {
+		for iNdEx := len(m.Votes) - 1; iNdEx >= 0; iNdEx-- {
+			{
+				size, err := m.Votes[iNdEx].MarshalToSizedBuffer(dAtA[:i])
+				if err != nil {
+					return 0, err
+				}
+				i -= size
+				i = encodeVarintQuery(dAtA, i, uint64(size))
+			}
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryRelicsRequest) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryRelicsRequest) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryRelicsRequest) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryRelicsResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryRelicsResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryRelicsResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Relics) > 0 {
+		for iNdEx := len(m.Relics) - 1; iNdEx >= 0; iNdEx-- {
+			{
+				size, err := m.Relics[iNdEx].MarshalToSizedBuffer(dAtA[:i])
+				if err != nil {
+					return 0, err
+				}
+				i -= size
+				i = encodeVarintQuery(dAtA, i, uint64(size))
+			}
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
 }
 
 func (m *QueryDrawRequest) Marshal() (dAtA []byte, err error) {
@@ -884,6 +1290,70 @@ func encodeVarintQuery(dAtA []byte, offset int, v uint64) int {
 	dAtA[offset] = uint8(v)
 	return base
 }
+func (m *QueryVotesRequest) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryVotesResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if len(m.Votes) > 0 {
+		for _, e := range m.Votes {
+			l = e.Size()
+			n += 1 + l + sovQuery(uint64(l))
+		}
+	}
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryRelicsRequest) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryRelicsResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if len(m.Relics) > 0 {
+		for _, e := range m.Relics {
+			l = e.Size()
+			n += 1 + l + sovQuery(uint64(l))
+		}
+	}
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
 func (m *QueryDrawRequest) Size() (n int) {
 	if m == nil {
 		return 0
@@ -1004,6 +1474,418 @@ func sovQuery(x uint64) (n int) {
 }
 func sozQuery(x uint64) (n int) {
 	return sovQuery(uint64((x << 1) ^ uint64((int64(x) >> 63))))
+}
+func (m *QueryVotesRequest) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryVotesRequest: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryVotesRequest: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageRequest{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryVotesResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryVotesResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryVotesResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Votes", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Votes = append(m.Votes, Vote{})
+			if err := m.Votes[len(m.Votes)-1].Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageResponse{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryRelicsRequest) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryRelicsRequest: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryRelicsRequest: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageRequest{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryRelicsResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryRelicsResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryRelicsResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Relics", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Relics = append(m.Relics, Relic{})
+			if err := m.Relics[len(m.Relics)-1].Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageResponse{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
 }
 func (m *QueryDrawRequest) Unmarshal(dAtA []byte) error {
 	l := len(dAtA)

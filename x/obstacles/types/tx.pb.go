@@ -109,37 +109,198 @@ func (m *MsgRevealResponse) XXX_DiscardUnknown() {
 
 var xxx_messageInfo_MsgRevealResponse proto.InternalMessageInfo
 
+type MsgPoll struct {
+	Runner string `protobuf:"bytes,1,opt,name=runner,proto3" json:"runner,omitempty"`
+	Poll   Poll   `protobuf:"bytes,2,opt,name=poll,proto3" json:"poll"`
+}
+
+func (m *MsgPoll) Reset()         { *m = MsgPoll{} }
+func (m *MsgPoll) String() string { return proto.CompactTextString(m) }
+func (*MsgPoll) ProtoMessage()    {}
+func (*MsgPoll) Descriptor() ([]byte, []int) {
+	return fileDescriptor_23305382e5949ead, []int{2}
+}
+func (m *MsgPoll) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgPoll) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgPoll.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgPoll) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgPoll.Merge(m, src)
+}
+func (m *MsgPoll) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgPoll) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgPoll.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgPoll proto.InternalMessageInfo
+
+type MsgPollResponse struct {
+}
+
+func (m *MsgPollResponse) Reset()         { *m = MsgPollResponse{} }
+func (m *MsgPollResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgPollResponse) ProtoMessage()    {}
+func (*MsgPollResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_23305382e5949ead, []int{3}
+}
+func (m *MsgPollResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgPollResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgPollResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgPollResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgPollResponse.Merge(m, src)
+}
+func (m *MsgPollResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgPollResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgPollResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgPollResponse proto.InternalMessageInfo
+
+type MsgGiveRelic struct {
+	Runner string `protobuf:"bytes,1,opt,name=runner,proto3" json:"runner,omitempty"`
+	ID     uint64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+}
+
+func (m *MsgGiveRelic) Reset()         { *m = MsgGiveRelic{} }
+func (m *MsgGiveRelic) String() string { return proto.CompactTextString(m) }
+func (*MsgGiveRelic) ProtoMessage()    {}
+func (*MsgGiveRelic) Descriptor() ([]byte, []int) {
+	return fileDescriptor_23305382e5949ead, []int{4}
+}
+func (m *MsgGiveRelic) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgGiveRelic) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgGiveRelic.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgGiveRelic) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgGiveRelic.Merge(m, src)
+}
+func (m *MsgGiveRelic) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgGiveRelic) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgGiveRelic.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgGiveRelic proto.InternalMessageInfo
+
+type MsgGiveRelicResponse struct {
+}
+
+func (m *MsgGiveRelicResponse) Reset()         { *m = MsgGiveRelicResponse{} }
+func (m *MsgGiveRelicResponse) String() string { return proto.CompactTextString(m) }
+func (*MsgGiveRelicResponse) ProtoMessage()    {}
+func (*MsgGiveRelicResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_23305382e5949ead, []int{5}
+}
+func (m *MsgGiveRelicResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *MsgGiveRelicResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_MsgGiveRelicResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *MsgGiveRelicResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_MsgGiveRelicResponse.Merge(m, src)
+}
+func (m *MsgGiveRelicResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *MsgGiveRelicResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_MsgGiveRelicResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_MsgGiveRelicResponse proto.InternalMessageInfo
+
 func init() {
 	proto.RegisterType((*MsgReveal)(nil), "gynt.obstacles.v1.MsgReveal")
 	proto.RegisterType((*MsgRevealResponse)(nil), "gynt.obstacles.v1.MsgRevealResponse")
+	proto.RegisterType((*MsgPoll)(nil), "gynt.obstacles.v1.MsgPoll")
+	proto.RegisterType((*MsgPollResponse)(nil), "gynt.obstacles.v1.MsgPollResponse")
+	proto.RegisterType((*MsgGiveRelic)(nil), "gynt.obstacles.v1.MsgGiveRelic")
+	proto.RegisterType((*MsgGiveRelicResponse)(nil), "gynt.obstacles.v1.MsgGiveRelicResponse")
 }
 
 func init() { proto.RegisterFile("gynt/obstacles/v1/tx.proto", fileDescriptor_23305382e5949ead) }
 
 var fileDescriptor_23305382e5949ead = []byte{
-	// 344 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x7c, 0x91, 0xbf, 0x4e, 0x2a, 0x41,
-	0x14, 0xc6, 0x77, 0x2f, 0xf7, 0x92, 0xcb, 0x24, 0x16, 0x8c, 0x44, 0xd7, 0x0d, 0x99, 0x18, 0x62,
-	0x61, 0x48, 0xd8, 0x09, 0x6a, 0x65, 0x27, 0xb5, 0x34, 0x4b, 0x47, 0x43, 0x96, 0xe5, 0x64, 0xdc,
-	0x84, 0xdd, 0xd9, 0xcc, 0x19, 0x36, 0xd0, 0x19, 0x9f, 0xc0, 0x47, 0xa1, 0xd0, 0x77, 0xa0, 0x24,
-	0x56, 0x96, 0x0a, 0x05, 0xaf, 0x61, 0xf6, 0x0f, 0x8b, 0x89, 0x89, 0xdd, 0x7c, 0xdf, 0xef, 0x3b,
-	0x67, 0x66, 0xce, 0x21, 0xb6, 0x58, 0x44, 0x9a, 0xcb, 0x31, 0x6a, 0xcf, 0x9f, 0x02, 0xf2, 0xa4,
-	0xcb, 0xf5, 0xdc, 0x89, 0x95, 0xd4, 0x92, 0xd6, 0x53, 0xe6, 0x94, 0xcc, 0x49, 0xba, 0xf6, 0xa9,
-	0x2f, 0x31, 0x94, 0xc8, 0x43, 0x14, 0x69, 0x34, 0x44, 0x91, 0x67, 0xed, 0xb3, 0x1c, 0x8c, 0x32,
-	0xc5, 0x73, 0x51, 0xa0, 0x86, 0x90, 0x42, 0xe6, 0x7e, 0x7a, 0xca, 0xdd, 0xd6, 0xab, 0x49, 0x6a,
-	0x7d, 0x14, 0x2e, 0x24, 0xe0, 0x4d, 0xe9, 0x0d, 0xf9, 0x2f, 0x63, 0x50, 0x9e, 0x96, 0xca, 0x32,
-	0xcf, 0xcd, 0xcb, 0x5a, 0xcf, 0x7a, 0x7b, 0xe9, 0x34, 0x8a, 0x3e, 0x77, 0x93, 0x89, 0x02, 0xc4,
-	0x81, 0x56, 0x41, 0x24, 0xdc, 0x32, 0x49, 0x4f, 0x48, 0x15, 0xc1, 0x57, 0xa0, 0xad, 0x3f, 0x69,
-	0x8d, 0x5b, 0x28, 0xda, 0x24, 0x35, 0x0c, 0x44, 0xe4, 0xe9, 0x99, 0x02, 0xab, 0x92, 0xa1, 0x83,
-	0x41, 0x3b, 0x84, 0xc6, 0x0a, 0x92, 0x40, 0xce, 0x70, 0x74, 0x88, 0xfd, 0xcd, 0x62, 0xf5, 0x3d,
-	0x19, 0xec, 0xc1, 0xed, 0xd1, 0xd3, 0x6e, 0xd9, 0x2e, 0xef, 0x6c, 0x1d, 0x93, 0x7a, 0xf9, 0x6c,
-	0x17, 0x30, 0x96, 0x11, 0xc2, 0xd5, 0x90, 0x54, 0xfa, 0x28, 0xe8, 0x3d, 0xa9, 0x16, 0xff, 0x69,
-	0x3a, 0x3f, 0x66, 0xe7, 0x94, 0x65, 0xf6, 0xc5, 0x6f, 0x74, 0xdf, 0xd4, 0xfe, 0xf7, 0xb8, 0x5b,
-	0xb6, 0xcd, 0x5e, 0x7f, 0xf5, 0xc9, 0x8c, 0xd5, 0x86, 0x99, 0xeb, 0x0d, 0x33, 0x3f, 0x36, 0xcc,
-	0x7c, 0xde, 0x32, 0x63, 0xbd, 0x65, 0xc6, 0xfb, 0x96, 0x19, 0x43, 0x2e, 0x02, 0xfd, 0x30, 0x1b,
-	0x3b, 0xbe, 0x0c, 0xb9, 0x80, 0x08, 0x30, 0xc0, 0x8e, 0xa7, 0x20, 0xf2, 0x78, 0xb6, 0xd8, 0xf9,
-	0xb7, 0xd5, 0xea, 0x45, 0x0c, 0x38, 0xae, 0x66, 0xe3, 0xbf, 0xfe, 0x0a, 0x00, 0x00, 0xff, 0xff,
-	0x94, 0x87, 0x13, 0x7e, 0xf9, 0x01, 0x00, 0x00,
+	// 495 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x9c, 0x93, 0xcf, 0x6a, 0xd4, 0x50,
+	0x14, 0xc6, 0x27, 0xd3, 0x31, 0x3a, 0xb7, 0x8a, 0xcc, 0xb5, 0x4c, 0xc7, 0x50, 0x32, 0x25, 0x08,
+	0x4a, 0x61, 0x12, 0xa7, 0xba, 0xea, 0xce, 0x41, 0x14, 0xc1, 0x80, 0xa4, 0xb8, 0x71, 0x53, 0x32,
+	0xc9, 0xe1, 0x7a, 0x21, 0x93, 0x1b, 0xee, 0xb9, 0x09, 0x2d, 0x6e, 0xc4, 0x27, 0xf0, 0x51, 0xba,
+	0xd0, 0x77, 0x98, 0x65, 0x71, 0xe5, 0xaa, 0xe8, 0xcc, 0xa2, 0xcf, 0xe0, 0x4e, 0xf2, 0x77, 0x2a,
+	0x1d, 0x2d, 0xb8, 0xcb, 0x3d, 0xdf, 0xef, 0x9c, 0xef, 0x9c, 0x13, 0x0e, 0x31, 0xd8, 0x49, 0xac,
+	0x1c, 0x31, 0x45, 0xe5, 0x07, 0x11, 0xa0, 0x93, 0x8d, 0x1d, 0x75, 0x6c, 0x27, 0x52, 0x28, 0x41,
+	0x7b, 0xb9, 0x66, 0x37, 0x9a, 0x9d, 0x8d, 0x8d, 0xed, 0x40, 0xe0, 0x4c, 0xa0, 0x33, 0x43, 0x96,
+	0xa3, 0x33, 0x64, 0x25, 0x6b, 0xdc, 0x2f, 0x85, 0xa3, 0xe2, 0xe5, 0x94, 0x8f, 0x4a, 0xda, 0x62,
+	0x82, 0x89, 0x32, 0x9e, 0x7f, 0x55, 0xd1, 0xdd, 0xab, 0xc6, 0x7e, 0x1a, 0x72, 0x88, 0x03, 0x28,
+	0x09, 0xeb, 0xab, 0x46, 0xba, 0x2e, 0x32, 0x0f, 0x32, 0xf0, 0x23, 0xfa, 0x94, 0xdc, 0x12, 0x09,
+	0x48, 0x5f, 0x09, 0x39, 0xd0, 0x76, 0xb5, 0x47, 0xdd, 0xc9, 0xe0, 0xdb, 0x97, 0xd1, 0x56, 0xe5,
+	0xf4, 0x2c, 0x0c, 0x25, 0x20, 0x1e, 0x2a, 0xc9, 0x63, 0xe6, 0x35, 0x24, 0xed, 0x13, 0x1d, 0x21,
+	0x90, 0xa0, 0x06, 0xed, 0x3c, 0xc7, 0xab, 0x5e, 0x74, 0x87, 0x74, 0x91, 0xb3, 0xd8, 0x57, 0xa9,
+	0x84, 0xc1, 0x46, 0x21, 0xad, 0x02, 0x74, 0x44, 0x68, 0x22, 0x21, 0xe3, 0x22, 0xc5, 0xa3, 0x15,
+	0xd6, 0x29, 0xb0, 0x5e, 0xad, 0x1c, 0xd6, 0xc2, 0xc1, 0x9d, 0x4f, 0x17, 0xa7, 0x7b, 0x8d, 0xa7,
+	0x75, 0x8f, 0xf4, 0x9a, 0xb6, 0x3d, 0xc0, 0x44, 0xc4, 0x08, 0xd6, 0x07, 0x72, 0xd3, 0x45, 0xf6,
+	0x46, 0x44, 0x11, 0x7d, 0x4c, 0x74, 0x99, 0xc6, 0x31, 0x5c, 0x3f, 0x47, 0xc5, 0xd1, 0x31, 0xe9,
+	0x24, 0x22, 0x8a, 0x8a, 0x19, 0x36, 0xf7, 0xb7, 0xed, 0x2b, 0xff, 0xc5, 0xce, 0x0b, 0x4f, 0x3a,
+	0xf3, 0xf3, 0x61, 0xcb, 0x2b, 0xd0, 0x83, 0xcd, 0xbc, 0xa7, 0x2a, 0xdf, 0xea, 0x91, 0xbb, 0x95,
+	0x79, 0xd3, 0x0f, 0x90, 0xdb, 0x2e, 0xb2, 0x97, 0x3c, 0x03, 0x0f, 0x22, 0x1e, 0xfc, 0x47, 0x53,
+	0x7d, 0xd2, 0xe6, 0x61, 0xd1, 0x52, 0x67, 0xa2, 0x2f, 0xce, 0x87, 0xed, 0x57, 0xcf, 0xbd, 0x36,
+	0x0f, 0xff, 0x74, 0xee, 0x93, 0xad, 0xcb, 0x36, 0xb5, 0xfd, 0xfe, 0x2f, 0x8d, 0x6c, 0xb8, 0xc8,
+	0xe8, 0x6b, 0xa2, 0x57, 0xff, 0x77, 0x67, 0xcd, 0x54, 0xcd, 0x1a, 0x8d, 0x07, 0xff, 0x52, 0xeb,
+	0xaa, 0xf4, 0x05, 0xe9, 0x14, 0x1b, 0x36, 0xd6, 0xd3, 0xb9, 0x66, 0x58, 0x7f, 0xd7, 0x9a, 0x3a,
+	0x6f, 0x49, 0x77, 0xb5, 0x99, 0xe1, 0xfa, 0x84, 0x06, 0x30, 0x1e, 0x5e, 0x03, 0xd4, 0x65, 0x8d,
+	0x1b, 0x1f, 0x2f, 0x4e, 0xf7, 0xb4, 0x89, 0x3b, 0xff, 0x69, 0xb6, 0xe6, 0x0b, 0x53, 0x3b, 0x5b,
+	0x98, 0xda, 0x8f, 0x85, 0xa9, 0x7d, 0x5e, 0x9a, 0xad, 0xb3, 0xa5, 0xd9, 0xfa, 0xbe, 0x34, 0x5b,
+	0xef, 0x1c, 0xc6, 0xd5, 0xfb, 0x74, 0x6a, 0x07, 0x62, 0xe6, 0x30, 0x88, 0x01, 0x39, 0x8e, 0x7c,
+	0x09, 0xb1, 0xef, 0x14, 0x07, 0x73, 0x7c, 0xe9, 0x64, 0xd4, 0x49, 0x02, 0x38, 0xd5, 0x8b, 0x6b,
+	0x79, 0xf2, 0x3b, 0x00, 0x00, 0xff, 0xff, 0x73, 0x39, 0x3c, 0xb6, 0xca, 0x03, 0x00, 0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -156,6 +317,10 @@ const _ = grpc.SupportPackageIsVersion4
 type MsgClient interface {
 	// Reveal opens the commitment's secret, with the drand beacon (rule 8.2).
 	Reveal(ctx context.Context, in *MsgReveal, opts ...grpc.CallOption) (*MsgRevealResponse, error)
+	// Poll records the result of a day's vote (rule 6.2).
+	Poll(ctx context.Context, in *MsgPoll, opts ...grpc.CallOption) (*MsgPollResponse, error)
+	// GiveRelic gives this house a relic that a supporter has found (rule 6.4).
+	GiveRelic(ctx context.Context, in *MsgGiveRelic, opts ...grpc.CallOption) (*MsgGiveRelicResponse, error)
 }
 
 type msgClient struct {
@@ -175,10 +340,32 @@ func (c *msgClient) Reveal(ctx context.Context, in *MsgReveal, opts ...grpc.Call
 	return out, nil
 }
 
+func (c *msgClient) Poll(ctx context.Context, in *MsgPoll, opts ...grpc.CallOption) (*MsgPollResponse, error) {
+	out := new(MsgPollResponse)
+	err := c.cc.Invoke(ctx, "/gynt.obstacles.v1.Msg/Poll", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *msgClient) GiveRelic(ctx context.Context, in *MsgGiveRelic, opts ...grpc.CallOption) (*MsgGiveRelicResponse, error) {
+	out := new(MsgGiveRelicResponse)
+	err := c.cc.Invoke(ctx, "/gynt.obstacles.v1.Msg/GiveRelic", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // MsgServer is the server API for Msg service.
 type MsgServer interface {
 	// Reveal opens the commitment's secret, with the drand beacon (rule 8.2).
 	Reveal(context.Context, *MsgReveal) (*MsgRevealResponse, error)
+	// Poll records the result of a day's vote (rule 6.2).
+	Poll(context.Context, *MsgPoll) (*MsgPollResponse, error)
+	// GiveRelic gives this house a relic that a supporter has found (rule 6.4).
+	GiveRelic(context.Context, *MsgGiveRelic) (*MsgGiveRelicResponse, error)
 }
 
 // UnimplementedMsgServer can be embedded to have forward compatible implementations.
@@ -187,6 +374,12 @@ type UnimplementedMsgServer struct {
 
 func (*UnimplementedMsgServer) Reveal(ctx context.Context, req *MsgReveal) (*MsgRevealResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Reveal not implemented")
+}
+func (*UnimplementedMsgServer) Poll(ctx context.Context, req *MsgPoll) (*MsgPollResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method Poll not implemented")
+}
+func (*UnimplementedMsgServer) GiveRelic(ctx context.Context, req *MsgGiveRelic) (*MsgGiveRelicResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method GiveRelic not implemented")
 }
 
 func RegisterMsgServer(s grpc1.Server, srv MsgServer) {
@@ -211,6 +404,42 @@ func _Msg_Reveal_Handler(srv interface{}, ctx context.Context, dec func(interfac
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Msg_Poll_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgPoll)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).Poll(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.obstacles.v1.Msg/Poll",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).Poll(ctx, req.(*MsgPoll))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Msg_GiveRelic_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MsgGiveRelic)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(MsgServer).GiveRelic(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.obstacles.v1.Msg/GiveRelic",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(MsgServer).GiveRelic(ctx, req.(*MsgGiveRelic))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var Msg_serviceDesc = _Msg_serviceDesc
 var _Msg_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "gynt.obstacles.v1.Msg",
@@ -219,6 +448,14 @@ var _Msg_serviceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Reveal",
 			Handler:    _Msg_Reveal_Handler,
+		},
+		{
+			MethodName: "Poll",
+			Handler:    _Msg_Poll_Handler,
+		},
+		{
+			MethodName: "GiveRelic",
+			Handler:    _Msg_GiveRelic_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
@@ -299,6 +536,127 @@ func (m *MsgRevealResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
+func (m *MsgPoll) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgPoll) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgPoll) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	{
+		size, err := m.Poll.MarshalToSizedBuffer(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = encodeVarintTx(dAtA, i, uint64(size))
+	}
+	i--
+	dAtA[i] = 0x12
+	if len(m.Runner) > 0 {
+		i -= len(m.Runner)
+		copy(dAtA[i:], m.Runner)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Runner)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgPollResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgPollResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgPollResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgGiveRelic) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgGiveRelic) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgGiveRelic) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.ID != 0 {
+		i = encodeVarintTx(dAtA, i, uint64(m.ID))
+		i--
+		dAtA[i] = 0x10
+	}
+	if len(m.Runner) > 0 {
+		i -= len(m.Runner)
+		copy(dAtA[i:], m.Runner)
+		i = encodeVarintTx(dAtA, i, uint64(len(m.Runner)))
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *MsgGiveRelicResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *MsgGiveRelicResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *MsgGiveRelicResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	return len(dAtA) - i, nil
+}
+
 func encodeVarintTx(dAtA []byte, offset int, v uint64) int {
 	offset -= sovTx(v)
 	base := offset
@@ -336,6 +694,55 @@ func (m *MsgReveal) Size() (n int) {
 }
 
 func (m *MsgRevealResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	return n
+}
+
+func (m *MsgPoll) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Runner)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	l = m.Poll.Size()
+	n += 1 + l + sovTx(uint64(l))
+	return n
+}
+
+func (m *MsgPollResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	return n
+}
+
+func (m *MsgGiveRelic) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.Runner)
+	if l > 0 {
+		n += 1 + l + sovTx(uint64(l))
+	}
+	if m.ID != 0 {
+		n += 1 + sovTx(uint64(m.ID))
+	}
+	return n
+}
+
+func (m *MsgGiveRelicResponse) Size() (n int) {
 	if m == nil {
 		return 0
 	}
@@ -555,6 +962,322 @@ func (m *MsgRevealResponse) Unmarshal(dAtA []byte) error {
 		}
 		if fieldNum <= 0 {
 			return fmt.Errorf("proto: MsgRevealResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgPoll) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgPoll: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgPoll: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Runner", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Runner = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Poll", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if err := m.Poll.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgPollResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgPollResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgPollResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgGiveRelic) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgGiveRelic: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgGiveRelic: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Runner", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return ErrInvalidLengthTx
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return ErrInvalidLengthTx
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Runner = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 2:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field ID", wireType)
+			}
+			m.ID = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowTx
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.ID |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		default:
+			iNdEx = preIndex
+			skippy, err := skipTx(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthTx
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *MsgGiveRelicResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowTx
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: MsgGiveRelicResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: MsgGiveRelicResponse: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
 		default:

@@ -1,7 +1,10 @@
 // Package types holds the messages, records and errors of the obstacles module.
 package types
 
-import charter "github.com/genesis-arena/gynt/x/charter/types"
+import (
+	"github.com/genesis-arena/gynt/internal/ballot"
+	charter "github.com/genesis-arena/gynt/x/charter/types"
+)
 
 // ModuleName names the module, its store and its errors.
 const ModuleName = "obstacles"
@@ -16,4 +19,8 @@ type (
 	House = charter.House
 	// Word is the charter's Word.
 	Word = charter.Word
+	// AgentID is the charter's AgentID.
+	AgentID = charter.AgentID
+	// Choice is what can be voted for.
+	Choice = ballot.Choice
 )

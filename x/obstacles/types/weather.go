@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
@@ -11,20 +12,72 @@ import (
 
 const whole = 100 // percent
 
-func (w Weather) index(kind Word) int {
-	return slices.IndexFunc(w.Conditions, func(c Condition) bool { return c.Kind == kind })
+// Rallying reports whether a Rally shelters the house.
+func (w Weather) Rallying() bool { return w.RallyUntil > 0 }
+
+// InForce returns the conditions that have their effect now.
+func (w Weather) InForce() []Condition {
+	if w.Rallying() {
+		return nil
+	}
+	return w.Conditions
+}
+
+// Condition returns the one of a kind, if it is in force.
+func (w Weather) Condition(kind Word) (Condition, bool) {
+	if i := slices.IndexFunc(w.InForce(), func(c Condition) bool { return c.Kind == kind }); i >= 0 {
+		return w.Conditions[i], true
+	}
+	return Condition{}, false
+}
+
+// Begin adds a condition. A second of its kind prolongs the first, and does not multiply it.
+func (w *Weather) Begin(condition Condition) {
+	byKind := func(a, b Condition) int { return cmp.Compare(a.Kind, b.Kind) }
+	if i, found := slices.BinarySearchFunc(w.Conditions, condition, byKind); found {
+		w.Conditions[i].Until = max(w.Conditions[i].Until, condition.Until)
+	} else {
+		w.Conditions = slices.Insert(w.Conditions, i, condition)
+	}
+}
+
+// Expire takes away whatever has ended by a tick.
+func (w *Weather) Expire(now Tick) {
+	w.Conditions = slices.DeleteFunc(w.Conditions, func(c Condition) bool { return c.Until <= now })
+	w.Wards = slices.DeleteFunc(w.Wards, func(ward Ward) bool { return ward.Until <= now })
+	for _, until := range []*Tick{&w.RallyUntil, &w.OverclockUntil, &w.ScoutedUntil} {
+		if *until <= now {
+			*until = 0
+		}
+	}
+	if w.OverclockUntil == 0 {
+		w.OverclockPercent = 0
+	}
 }
 
 // percent returns the strength of a condition, or fair if it is not in force.
 func (w Weather) percent(kind Word, fair uint32) uint32 {
-	if i := w.index(kind); i >= 0 {
-		return w.Conditions[i].Percent
+	if condition, inForce := w.Condition(kind); inForce {
+		return condition.Percent
 	}
 	return fair
 }
 
 // Blackout reports whether the house is cut off.
-func (w Weather) Blackout() bool { return w.index(commitment.Blackout) >= 0 }
+func (w Weather) Blackout() bool {
+	_, inForce := w.Condition(commitment.Blackout)
+	return inForce
+}
+
+// Capacity returns what an Overclock makes of an agent's own capacity, rounded down.
+func (w Weather) Capacity(own uint32) uint32 {
+	return uint32(uint64(own) * uint64(max(w.OverclockPercent, whole)) / whole)
+}
+
+// Shelters reports whether a Phoenix Feather pays an agent's upkeep.
+func (w Weather) Shelters(agent AgentID) bool {
+	return slices.ContainsFunc(w.Wards, func(ward Ward) bool { return ward.Agent == agent })
+}
 
 // Upkeep returns an agent's bill for this tick, which Hunt the Leader raises.
 func (w Weather) Upkeep(s charter.Season) USD {

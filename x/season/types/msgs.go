@@ -2,6 +2,7 @@ package types
 
 import (
 	"cmp"
+	"strings"
 
 	charter "github.com/genesis-arena/gynt/x/charter/types"
 )
@@ -43,6 +44,15 @@ func (m *MsgEnd) ValidateBasic() error {
 	default:
 		return charter.ErrInvalid.Wrap("ending must be one of: all_houses_dead, operator_stop, integrity_failure")
 	}
+}
+
+// ValidateBasic implements sdk.HasValidateBasic.
+func (m *MsgAnnounce) ValidateBasic() error {
+	const lastHour = 23
+	if m.Event.Hour > lastHour || strings.TrimSpace(m.Event.Title) == "" {
+		return charter.ErrInvalid.Wrapf("a stage event has a title, and an hour from 0 to %d", lastHour)
+	}
+	return cmp.Or(charter.CheckReference("reference", m.Event.Reference), charter.CheckText("title", m.Event.Title, charter.MaxReason))
 }
 
 // checkGrounds requires one of the four causes of rule 9.1, and a reason.

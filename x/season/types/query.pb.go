@@ -30,6 +30,81 @@ var _ = math.Inf
 // proto package needs to be updated.
 const _ = proto.GoGoProtoPackageIsVersion3 // please upgrade the proto package
 
+type QueryStageEventsRequest struct {
+	Pagination *query.PageRequest `protobuf:"bytes,1,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryStageEventsRequest) Reset()         { *m = QueryStageEventsRequest{} }
+func (m *QueryStageEventsRequest) String() string { return proto.CompactTextString(m) }
+func (*QueryStageEventsRequest) ProtoMessage()    {}
+func (*QueryStageEventsRequest) Descriptor() ([]byte, []int) {
+	return fileDescriptor_d60b3fc49502e3a7, []int{0}
+}
+func (m *QueryStageEventsRequest) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryStageEventsRequest) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryStageEventsRequest.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryStageEventsRequest) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryStageEventsRequest.Merge(m, src)
+}
+func (m *QueryStageEventsRequest) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryStageEventsRequest) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryStageEventsRequest.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryStageEventsRequest proto.InternalMessageInfo
+
+type QueryStageEventsResponse struct {
+	Events     []StageEvent        `protobuf:"bytes,1,rep,name=events,proto3" json:"events"`
+	Pagination *query.PageResponse `protobuf:"bytes,2,opt,name=pagination,proto3" json:"pagination,omitempty"`
+}
+
+func (m *QueryStageEventsResponse) Reset()         { *m = QueryStageEventsResponse{} }
+func (m *QueryStageEventsResponse) String() string { return proto.CompactTextString(m) }
+func (*QueryStageEventsResponse) ProtoMessage()    {}
+func (*QueryStageEventsResponse) Descriptor() ([]byte, []int) {
+	return fileDescriptor_d60b3fc49502e3a7, []int{1}
+}
+func (m *QueryStageEventsResponse) XXX_Unmarshal(b []byte) error {
+	return m.Unmarshal(b)
+}
+func (m *QueryStageEventsResponse) XXX_Marshal(b []byte, deterministic bool) ([]byte, error) {
+	if deterministic {
+		return xxx_messageInfo_QueryStageEventsResponse.Marshal(b, m, deterministic)
+	} else {
+		b = b[:cap(b)]
+		n, err := m.MarshalToSizedBuffer(b)
+		if err != nil {
+			return nil, err
+		}
+		return b[:n], nil
+	}
+}
+func (m *QueryStageEventsResponse) XXX_Merge(src proto.Message) {
+	xxx_messageInfo_QueryStageEventsResponse.Merge(m, src)
+}
+func (m *QueryStageEventsResponse) XXX_Size() int {
+	return m.Size()
+}
+func (m *QueryStageEventsResponse) XXX_DiscardUnknown() {
+	xxx_messageInfo_QueryStageEventsResponse.DiscardUnknown(m)
+}
+
+var xxx_messageInfo_QueryStageEventsResponse proto.InternalMessageInfo
+
 type QueryStandingRequest struct {
 }
 
@@ -37,7 +112,7 @@ func (m *QueryStandingRequest) Reset()         { *m = QueryStandingRequest{} }
 func (m *QueryStandingRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryStandingRequest) ProtoMessage()    {}
 func (*QueryStandingRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_d60b3fc49502e3a7, []int{0}
+	return fileDescriptor_d60b3fc49502e3a7, []int{2}
 }
 func (m *QueryStandingRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -74,7 +149,7 @@ func (m *QueryStandingResponse) Reset()         { *m = QueryStandingResponse{} }
 func (m *QueryStandingResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryStandingResponse) ProtoMessage()    {}
 func (*QueryStandingResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_d60b3fc49502e3a7, []int{1}
+	return fileDescriptor_d60b3fc49502e3a7, []int{3}
 }
 func (m *QueryStandingResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -110,7 +185,7 @@ func (m *QuerySnapshotRequest) Reset()         { *m = QuerySnapshotRequest{} }
 func (m *QuerySnapshotRequest) String() string { return proto.CompactTextString(m) }
 func (*QuerySnapshotRequest) ProtoMessage()    {}
 func (*QuerySnapshotRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_d60b3fc49502e3a7, []int{2}
+	return fileDescriptor_d60b3fc49502e3a7, []int{4}
 }
 func (m *QuerySnapshotRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -147,7 +222,7 @@ func (m *QuerySnapshotResponse) Reset()         { *m = QuerySnapshotResponse{} }
 func (m *QuerySnapshotResponse) String() string { return proto.CompactTextString(m) }
 func (*QuerySnapshotResponse) ProtoMessage()    {}
 func (*QuerySnapshotResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_d60b3fc49502e3a7, []int{3}
+	return fileDescriptor_d60b3fc49502e3a7, []int{5}
 }
 func (m *QuerySnapshotResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -183,7 +258,7 @@ func (m *QueryClaimsRequest) Reset()         { *m = QueryClaimsRequest{} }
 func (m *QueryClaimsRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryClaimsRequest) ProtoMessage()    {}
 func (*QueryClaimsRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_d60b3fc49502e3a7, []int{4}
+	return fileDescriptor_d60b3fc49502e3a7, []int{6}
 }
 func (m *QueryClaimsRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -220,7 +295,7 @@ func (m *QueryClaimsResponse) Reset()         { *m = QueryClaimsResponse{} }
 func (m *QueryClaimsResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryClaimsResponse) ProtoMessage()    {}
 func (*QueryClaimsResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_d60b3fc49502e3a7, []int{5}
+	return fileDescriptor_d60b3fc49502e3a7, []int{7}
 }
 func (m *QueryClaimsResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -257,7 +332,7 @@ func (m *QueryDisputesRequest) Reset()         { *m = QueryDisputesRequest{} }
 func (m *QueryDisputesRequest) String() string { return proto.CompactTextString(m) }
 func (*QueryDisputesRequest) ProtoMessage()    {}
 func (*QueryDisputesRequest) Descriptor() ([]byte, []int) {
-	return fileDescriptor_d60b3fc49502e3a7, []int{6}
+	return fileDescriptor_d60b3fc49502e3a7, []int{8}
 }
 func (m *QueryDisputesRequest) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -295,7 +370,7 @@ func (m *QueryDisputesResponse) Reset()         { *m = QueryDisputesResponse{} }
 func (m *QueryDisputesResponse) String() string { return proto.CompactTextString(m) }
 func (*QueryDisputesResponse) ProtoMessage()    {}
 func (*QueryDisputesResponse) Descriptor() ([]byte, []int) {
-	return fileDescriptor_d60b3fc49502e3a7, []int{7}
+	return fileDescriptor_d60b3fc49502e3a7, []int{9}
 }
 func (m *QueryDisputesResponse) XXX_Unmarshal(b []byte) error {
 	return m.Unmarshal(b)
@@ -325,6 +400,8 @@ func (m *QueryDisputesResponse) XXX_DiscardUnknown() {
 var xxx_messageInfo_QueryDisputesResponse proto.InternalMessageInfo
 
 func init() {
+	proto.RegisterType((*QueryStageEventsRequest)(nil), "gynt.season.v1.QueryStageEventsRequest")
+	proto.RegisterType((*QueryStageEventsResponse)(nil), "gynt.season.v1.QueryStageEventsResponse")
 	proto.RegisterType((*QueryStandingRequest)(nil), "gynt.season.v1.QueryStandingRequest")
 	proto.RegisterType((*QueryStandingResponse)(nil), "gynt.season.v1.QueryStandingResponse")
 	proto.RegisterType((*QuerySnapshotRequest)(nil), "gynt.season.v1.QuerySnapshotRequest")
@@ -338,40 +415,45 @@ func init() {
 func init() { proto.RegisterFile("gynt/season/v1/query.proto", fileDescriptor_d60b3fc49502e3a7) }
 
 var fileDescriptor_d60b3fc49502e3a7 = []byte{
-	// 525 bytes of a gzipped FileDescriptorProto
-	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0x84, 0x94, 0x3d, 0x6f, 0x13, 0x31,
-	0x18, 0xc7, 0x73, 0x2d, 0x44, 0x91, 0x2b, 0x31, 0x98, 0xb4, 0x44, 0x07, 0x1c, 0xd1, 0xf1, 0x56,
-	0x21, 0xb0, 0x95, 0x74, 0x82, 0xb1, 0x20, 0x90, 0x3a, 0x41, 0xba, 0x31, 0x20, 0x39, 0xa9, 0xe5,
-	0x9e, 0xd4, 0xd8, 0x97, 0xd8, 0x89, 0xc8, 0xca, 0x27, 0x40, 0x62, 0xe4, 0x0b, 0x65, 0xac, 0xc4,
-	0xc2, 0x84, 0x20, 0x61, 0xe3, 0x4b, 0xa0, 0xb3, 0x1f, 0x27, 0x39, 0xb7, 0xd7, 0x6e, 0x97, 0xe7,
-	0xed, 0xf7, 0x7f, 0xfc, 0xfc, 0x15, 0x14, 0x8b, 0x99, 0x34, 0x54, 0x73, 0xa6, 0x95, 0xa4, 0xd3,
-	0x0e, 0x1d, 0x4d, 0xf8, 0x78, 0x46, 0xf2, 0xb1, 0x32, 0x0a, 0xdf, 0x2a, 0x72, 0xc4, 0xe5, 0xc8,
-	0xb4, 0x13, 0x3f, 0x1b, 0x28, 0x3d, 0x54, 0x9a, 0xf6, 0x99, 0xe6, 0xae, 0x90, 0x4e, 0x3b, 0x7d,
-	0x6e, 0x58, 0x87, 0xe6, 0x4c, 0x64, 0x92, 0x99, 0x4c, 0x49, 0xd7, 0x1b, 0x37, 0x85, 0x12, 0xca,
-	0x7e, 0xd2, 0xe2, 0x0b, 0xa2, 0xf7, 0x84, 0x52, 0xe2, 0x8c, 0x53, 0x96, 0x67, 0x94, 0x49, 0xa9,
-	0x8c, 0x6d, 0xd1, 0x90, 0xbd, 0x1f, 0x68, 0x39, 0xc9, 0x74, 0x3e, 0x31, 0xdc, 0xa7, 0xef, 0x06,
-	0x69, 0x10, 0x66, 0x93, 0xe9, 0x1e, 0x6a, 0x7e, 0x28, 0x14, 0x1d, 0x1b, 0x26, 0x4f, 0x32, 0x29,
-	0x7a, 0x7c, 0x34, 0xe1, 0xda, 0xa4, 0xc7, 0x68, 0x37, 0x88, 0xeb, 0x5c, 0x49, 0xcd, 0xf1, 0x2b,
-	0xd4, 0xd0, 0x10, 0x6b, 0x45, 0xed, 0x68, 0x7f, 0xa7, 0xdb, 0x22, 0xe5, 0x7d, 0x89, 0xef, 0x39,
-	0xbc, 0x31, 0xff, 0xf5, 0xa0, 0xd6, 0x5b, 0xd5, 0xaf, 0x61, 0x92, 0xe5, 0xfa, 0x54, 0x99, 0x0b,
-	0xb0, 0x55, 0x7c, 0x03, 0x06, 0xb1, 0x4a, 0x18, 0xe4, 0x57, 0x30, 0xf8, 0x9d, 0x36, 0x11, 0xb6,
-	0x43, 0x5f, 0x9f, 0xb1, 0x6c, 0xa8, 0x3d, 0xea, 0x08, 0xdd, 0x2e, 0x45, 0x01, 0x74, 0x80, 0xea,
-	0x03, 0x1b, 0x69, 0x45, 0xed, 0xed, 0xfd, 0x9d, 0xee, 0x6e, 0x88, 0xb1, 0xf5, 0xc0, 0x80, 0xd2,
-	0xf4, 0x13, 0xac, 0xf3, 0x06, 0xde, 0x1b, 0x18, 0xf8, 0x2d, 0x42, 0xeb, 0xbb, 0x82, 0xee, 0x27,
-	0xc4, 0x99, 0x80, 0x14, 0x26, 0x20, 0xce, 0x2d, 0x60, 0x02, 0xf2, 0x9e, 0x09, 0x0e, 0xbd, 0xbd,
-	0x8d, 0xce, 0xf4, 0x7b, 0x04, 0xef, 0xb2, 0x06, 0x80, 0xdc, 0x97, 0xa8, 0xe1, 0x8f, 0x0c, 0x82,
-	0xef, 0x84, 0x82, 0xa1, 0xc7, 0x3f, 0x8b, 0x2f, 0xc7, 0xef, 0x4a, 0xe2, 0xb6, 0xac, 0xb8, 0xa7,
-	0xd7, 0x8a, 0x73, 0xdc, 0x4d, 0x75, 0xdd, 0x7f, 0xdb, 0xe8, 0xa6, 0x55, 0x87, 0x67, 0xa8, 0xe1,
-	0x4f, 0x8e, 0x1f, 0x85, 0x3a, 0x2e, 0x73, 0x57, 0xfc, 0xf8, 0x9a, 0x2a, 0x87, 0x4b, 0xdb, 0x5f,
-	0x7e, 0xfc, 0xfd, 0xb6, 0x15, 0xe3, 0x16, 0x0d, 0x2d, 0xec, 0x71, 0x05, 0x1a, 0x0e, 0x5e, 0x85,
-	0x2e, 0x7b, 0xad, 0x0a, 0x1d, 0x38, 0xef, 0x0a, 0xb4, 0xc7, 0x8d, 0x50, 0xdd, 0x99, 0x08, 0xa7,
-	0x97, 0x8e, 0x2c, 0xf9, 0x2e, 0x7e, 0x78, 0x65, 0x0d, 0x40, 0x13, 0x0b, 0x6d, 0xe1, 0xbd, 0x10,
-	0xea, 0x0c, 0x57, 0x6c, 0xeb, 0xad, 0x50, 0xb1, 0x6d, 0x60, 0xc5, 0x8a, 0x6d, 0x43, 0x3f, 0x55,
-	0x6f, 0xeb, 0x6d, 0x73, 0x78, 0x34, 0xff, 0x93, 0xd4, 0xe6, 0x8b, 0x24, 0x3a, 0x5f, 0x24, 0xd1,
-	0xef, 0x45, 0x12, 0x7d, 0x5d, 0x26, 0xb5, 0xf3, 0x65, 0x52, 0xfb, 0xb9, 0x4c, 0x6a, 0x1f, 0x9f,
-	0x8b, 0xcc, 0x9c, 0x4e, 0xfa, 0x64, 0xa0, 0x86, 0x54, 0x70, 0xc9, 0x75, 0xa6, 0x5f, 0xb0, 0x31,
-	0x97, 0xcc, 0xcd, 0xfb, 0xec, 0x27, 0x9a, 0x59, 0xce, 0x75, 0xbf, 0x6e, 0xff, 0x7a, 0x0e, 0xfe,
-	0x07, 0x00, 0x00, 0xff, 0xff, 0xf7, 0x56, 0x5c, 0xe1, 0x44, 0x05, 0x00, 0x00,
+	// 603 bytes of a gzipped FileDescriptorProto
+	0x1f, 0x8b, 0x08, 0x00, 0x00, 0x00, 0x00, 0x00, 0x02, 0xff, 0xac, 0x95, 0x3f, 0x6f, 0x13, 0x3f,
+	0x18, 0xc7, 0x73, 0xfd, 0xf5, 0x17, 0x55, 0xae, 0xc4, 0x60, 0xfa, 0xe7, 0x74, 0x94, 0x23, 0x3a,
+	0x0a, 0x8d, 0x10, 0xdc, 0x29, 0xe9, 0x02, 0x8c, 0xe5, 0x9f, 0xd4, 0x09, 0xd2, 0x8d, 0x01, 0xe4,
+	0xa4, 0x96, 0x7b, 0x52, 0x63, 0x5f, 0x62, 0x27, 0x22, 0x2b, 0x03, 0x33, 0x12, 0x23, 0xe2, 0xfd,
+	0x64, 0xac, 0xc4, 0xc2, 0x84, 0x20, 0xe1, 0x25, 0xf0, 0x02, 0xd0, 0xd9, 0x8f, 0x93, 0x9c, 0x9b,
+	0x6b, 0x96, 0x6e, 0xd7, 0xe7, 0x8f, 0x3f, 0xdf, 0xc7, 0xcf, 0xb7, 0x0e, 0x0a, 0xd8, 0x88, 0xab,
+	0x44, 0x52, 0x22, 0x05, 0x4f, 0x86, 0x8d, 0xa4, 0x37, 0xa0, 0xfd, 0x51, 0x9c, 0xf5, 0x85, 0x12,
+	0xf8, 0x46, 0x9e, 0x8b, 0x4d, 0x2e, 0x1e, 0x36, 0x82, 0x07, 0x1d, 0x21, 0xbb, 0x42, 0x26, 0x6d,
+	0x22, 0xa9, 0x29, 0x4c, 0x86, 0x8d, 0x36, 0x55, 0xa4, 0x91, 0x64, 0x84, 0xa5, 0x9c, 0xa8, 0x54,
+	0x70, 0xd3, 0x1b, 0x6c, 0x31, 0xc1, 0x84, 0xfe, 0x4c, 0xf2, 0x2f, 0x88, 0xee, 0x31, 0x21, 0xd8,
+	0x39, 0x4d, 0x48, 0x96, 0x26, 0x84, 0x73, 0xa1, 0x74, 0x8b, 0x84, 0xec, 0x6d, 0x47, 0xcb, 0x69,
+	0x2a, 0xb3, 0x81, 0xa2, 0x36, 0x7d, 0xcb, 0x49, 0x83, 0x30, 0x9d, 0x8c, 0x08, 0xda, 0x7d, 0x93,
+	0x2b, 0x3a, 0x51, 0x84, 0xd1, 0x17, 0x43, 0xca, 0x95, 0x6c, 0xd1, 0xde, 0x80, 0x4a, 0x85, 0x5f,
+	0x22, 0x34, 0x97, 0xe7, 0x7b, 0x35, 0xaf, 0xbe, 0xd9, 0xbc, 0x1f, 0x9b, 0x59, 0xe2, 0x7c, 0x96,
+	0xd8, 0x0c, 0x0d, 0xb3, 0xc4, 0xaf, 0x09, 0xa3, 0xd0, 0xdb, 0x5a, 0xe8, 0x8c, 0xbe, 0x79, 0xc8,
+	0xbf, 0xcc, 0x90, 0x99, 0xe0, 0x92, 0xe2, 0xc7, 0xa8, 0x4a, 0x75, 0xc4, 0xf7, 0x6a, 0xff, 0xd5,
+	0x37, 0x9b, 0x41, 0x5c, 0xbc, 0xbc, 0x78, 0xde, 0x74, 0xb4, 0x3e, 0xfe, 0x79, 0xa7, 0xd2, 0x82,
+	0x7a, 0xfc, 0xaa, 0x20, 0x6f, 0x4d, 0xcb, 0x3b, 0x58, 0x29, 0xcf, 0x60, 0x0b, 0xfa, 0x76, 0xd0,
+	0x96, 0x95, 0xc7, 0x4f, 0x53, 0xce, 0x60, 0x86, 0xe8, 0x04, 0x6d, 0x3b, 0x71, 0xd0, 0xfc, 0x14,
+	0x6d, 0x48, 0x88, 0xc1, 0xb5, 0xf8, 0x4b, 0x54, 0xeb, 0x3c, 0x68, 0x9e, 0xd5, 0xcf, 0x61, 0x9c,
+	0x64, 0xf2, 0x4c, 0xa8, 0x4b, 0xb0, 0x59, 0x7c, 0x01, 0x06, 0xb1, 0x52, 0x18, 0xe4, 0x67, 0x30,
+	0xf8, 0x3b, 0xda, 0x42, 0x58, 0x1f, 0xfa, 0xec, 0x9c, 0xa4, 0x5d, 0xbb, 0xd7, 0xe8, 0x18, 0xdd,
+	0x2c, 0x44, 0x01, 0x74, 0x88, 0xaa, 0x1d, 0x1d, 0x81, 0x4d, 0x6c, 0xbb, 0x18, 0x5d, 0x6f, 0x97,
+	0x60, 0x4a, 0xa3, 0x77, 0x30, 0xce, 0x73, 0xb0, 0xdc, 0x75, 0x7b, 0xe7, 0xab, 0x07, 0xf7, 0x32,
+	0x07, 0x80, 0xdc, 0x27, 0x68, 0xc3, 0xfa, 0x1c, 0x04, 0xef, 0xba, 0x82, 0xa1, 0xc7, 0x5e, 0x8b,
+	0x2d, 0xbf, 0x36, 0xe7, 0x34, 0xff, 0xae, 0xa3, 0xff, 0xb5, 0x3a, 0x3c, 0x42, 0x1b, 0x76, 0xe5,
+	0x78, 0xdf, 0xd5, 0xb1, 0xcc, 0x5d, 0xc1, 0xbd, 0x15, 0x55, 0x06, 0x17, 0xd5, 0x3e, 0x7e, 0xff,
+	0xf3, 0x65, 0x2d, 0xc0, 0x7e, 0xe2, 0xfe, 0x17, 0x5b, 0x5c, 0x8e, 0x86, 0x85, 0x97, 0xa1, 0x8b,
+	0x5e, 0x2b, 0x43, 0x3b, 0xce, 0xbb, 0x02, 0x6d, 0x71, 0x3d, 0x54, 0x35, 0x26, 0xc2, 0xd1, 0xd2,
+	0x23, 0x0b, 0xbe, 0x0b, 0xee, 0x5e, 0x59, 0x03, 0xd0, 0x50, 0x43, 0x7d, 0xbc, 0xe3, 0x42, 0x8d,
+	0xe1, 0xf2, 0x69, 0xad, 0x15, 0x4a, 0xa6, 0x75, 0xac, 0x58, 0x32, 0xad, 0xeb, 0xa7, 0xf2, 0x69,
+	0x67, 0xb6, 0xf9, 0xe4, 0xa1, 0xcd, 0x85, 0x27, 0x0c, 0x1f, 0x94, 0x6d, 0xd0, 0x79, 0x48, 0x83,
+	0xfa, 0xea, 0x42, 0x10, 0xb1, 0xaf, 0x45, 0x84, 0x78, 0x6f, 0xc9, 0xb6, 0x19, 0x7d, 0x6f, 0x5e,
+	0xbe, 0xa3, 0xe3, 0xf1, 0xef, 0xb0, 0x32, 0x9e, 0x84, 0xde, 0xc5, 0x24, 0xf4, 0x7e, 0x4d, 0x42,
+	0xef, 0xf3, 0x34, 0xac, 0x5c, 0x4c, 0xc3, 0xca, 0x8f, 0x69, 0x58, 0x79, 0xfb, 0x90, 0xa5, 0xea,
+	0x6c, 0xd0, 0x8e, 0x3b, 0xa2, 0x9b, 0x30, 0xca, 0xa9, 0x4c, 0xe5, 0x23, 0xd2, 0xa7, 0x9c, 0x98,
+	0x33, 0x3f, 0xd8, 0x53, 0xd5, 0x28, 0xa3, 0xb2, 0x5d, 0xd5, 0x3f, 0x03, 0x87, 0xff, 0x02, 0x00,
+	0x00, 0xff, 0xff, 0xeb, 0x6c, 0x43, 0x9b, 0xd0, 0x06, 0x00, 0x00,
 }
 
 // Reference imports to suppress errors if they are not otherwise used.
@@ -394,6 +476,8 @@ type QueryClient interface {
 	Claims(ctx context.Context, in *QueryClaimsRequest, opts ...grpc.CallOption) (*QueryClaimsResponse, error)
 	// Disputes lists every dispute, by reference.
 	Disputes(ctx context.Context, in *QueryDisputesRequest, opts ...grpc.CallOption) (*QueryDisputesResponse, error)
+	// StageEvents lists what has been announced, by reference.
+	StageEvents(ctx context.Context, in *QueryStageEventsRequest, opts ...grpc.CallOption) (*QueryStageEventsResponse, error)
 }
 
 type queryClient struct {
@@ -440,6 +524,15 @@ func (c *queryClient) Disputes(ctx context.Context, in *QueryDisputesRequest, op
 	return out, nil
 }
 
+func (c *queryClient) StageEvents(ctx context.Context, in *QueryStageEventsRequest, opts ...grpc.CallOption) (*QueryStageEventsResponse, error) {
+	out := new(QueryStageEventsResponse)
+	err := c.cc.Invoke(ctx, "/gynt.season.v1.Query/StageEvents", in, out, opts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // QueryServer is the server API for Query service.
 type QueryServer interface {
 	// Standing returns the house's line on the scoreboard.
@@ -450,6 +543,8 @@ type QueryServer interface {
 	Claims(context.Context, *QueryClaimsRequest) (*QueryClaimsResponse, error)
 	// Disputes lists every dispute, by reference.
 	Disputes(context.Context, *QueryDisputesRequest) (*QueryDisputesResponse, error)
+	// StageEvents lists what has been announced, by reference.
+	StageEvents(context.Context, *QueryStageEventsRequest) (*QueryStageEventsResponse, error)
 }
 
 // UnimplementedQueryServer can be embedded to have forward compatible implementations.
@@ -467,6 +562,9 @@ func (*UnimplementedQueryServer) Claims(ctx context.Context, req *QueryClaimsReq
 }
 func (*UnimplementedQueryServer) Disputes(ctx context.Context, req *QueryDisputesRequest) (*QueryDisputesResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method Disputes not implemented")
+}
+func (*UnimplementedQueryServer) StageEvents(ctx context.Context, req *QueryStageEventsRequest) (*QueryStageEventsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method StageEvents not implemented")
 }
 
 func RegisterQueryServer(s grpc1.Server, srv QueryServer) {
@@ -545,6 +643,24 @@ func _Query_Disputes_Handler(srv interface{}, ctx context.Context, dec func(inte
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Query_StageEvents_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(QueryStageEventsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(QueryServer).StageEvents(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: "/gynt.season.v1.Query/StageEvents",
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(QueryServer).StageEvents(ctx, req.(*QueryStageEventsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 var Query_serviceDesc = _Query_serviceDesc
 var _Query_serviceDesc = grpc.ServiceDesc{
 	ServiceName: "gynt.season.v1.Query",
@@ -566,9 +682,97 @@ var _Query_serviceDesc = grpc.ServiceDesc{
 			MethodName: "Disputes",
 			Handler:    _Query_Disputes_Handler,
 		},
+		{
+			MethodName: "StageEvents",
+			Handler:    _Query_StageEvents_Handler,
+		},
 	},
 	Streams:  []grpc.StreamDesc{},
 	Metadata: "gynt/season/v1/query.proto",
+}
+
+func (m *QueryStageEventsRequest) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryStageEventsRequest) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryStageEventsRequest) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0xa
+	}
+	return len(dAtA) - i, nil
+}
+
+func (m *QueryStageEventsResponse) Marshal() (dAtA []byte, err error) {
+	size := m.Size()
+	dAtA = make([]byte, size)
+	n, err := m.MarshalToSizedBuffer(dAtA[:size])
+	if err != nil {
+		return nil, err
+	}
+	return dAtA[:n], nil
+}
+
+func (m *QueryStageEventsResponse) MarshalTo(dAtA []byte) (int, error) {
+	size := m.Size()
+	return m.MarshalToSizedBuffer(dAtA[:size])
+}
+
+func (m *QueryStageEventsResponse) MarshalToSizedBuffer(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	_ = i
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		{
+			size, err := m.Pagination.MarshalToSizedBuffer(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = encodeVarintQuery(dAtA, i, uint64(size))
+		}
+		i--
+		dAtA[i] = 0x12
+	}
+	if len(m.Events) > 0 {
+		for iNdEx := len(m.Events) - 1; iNdEx >= 0; iNdEx-- {
+			{
+				size, err := m.Events[iNdEx].MarshalToSizedBuffer(dAtA[:i])
+				if err != nil {
+					return 0, err
+				}
+				i -= size
+				i = encodeVarintQuery(dAtA, i, uint64(size))
+			}
+			i--
+			dAtA[i] = 0xa
+		}
+	}
+	return len(dAtA) - i, nil
 }
 
 func (m *QueryStandingRequest) Marshal() (dAtA []byte, err error) {
@@ -838,6 +1042,38 @@ func encodeVarintQuery(dAtA []byte, offset int, v uint64) int {
 	dAtA[offset] = uint8(v)
 	return base
 }
+func (m *QueryStageEventsRequest) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
+func (m *QueryStageEventsResponse) Size() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if len(m.Events) > 0 {
+		for _, e := range m.Events {
+			l = e.Size()
+			n += 1 + l + sovQuery(uint64(l))
+		}
+	}
+	if m.Pagination != nil {
+		l = m.Pagination.Size()
+		n += 1 + l + sovQuery(uint64(l))
+	}
+	return n
+}
+
 func (m *QueryStandingRequest) Size() (n int) {
 	if m == nil {
 		return 0
@@ -939,6 +1175,212 @@ func sovQuery(x uint64) (n int) {
 }
 func sozQuery(x uint64) (n int) {
 	return sovQuery(uint64((x << 1) ^ uint64((int64(x) >> 63))))
+}
+func (m *QueryStageEventsRequest) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryStageEventsRequest: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryStageEventsRequest: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageRequest{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
+}
+func (m *QueryStageEventsResponse) Unmarshal(dAtA []byte) error {
+	l := len(dAtA)
+	iNdEx := 0
+	for iNdEx < l {
+		preIndex := iNdEx
+		var wire uint64
+		for shift := uint(0); ; shift += 7 {
+			if shift >= 64 {
+				return ErrIntOverflowQuery
+			}
+			if iNdEx >= l {
+				return io.ErrUnexpectedEOF
+			}
+			b := dAtA[iNdEx]
+			iNdEx++
+			wire |= uint64(b&0x7F) << shift
+			if b < 0x80 {
+				break
+			}
+		}
+		fieldNum := int32(wire >> 3)
+		wireType := int(wire & 0x7)
+		if wireType == 4 {
+			return fmt.Errorf("proto: QueryStageEventsResponse: wiretype end group for non-group")
+		}
+		if fieldNum <= 0 {
+			return fmt.Errorf("proto: QueryStageEventsResponse: illegal tag %d (wire type %d)", fieldNum, wire)
+		}
+		switch fieldNum {
+		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Events", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Events = append(m.Events, StageEvent{})
+			if err := m.Events[len(m.Events)-1].Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Pagination", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return ErrIntOverflowQuery
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return ErrInvalidLengthQuery
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Pagination == nil {
+				m.Pagination = &query.PageResponse{}
+			}
+			if err := m.Pagination.Unmarshal(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		default:
+			iNdEx = preIndex
+			skippy, err := skipQuery(dAtA[iNdEx:])
+			if err != nil {
+				return err
+			}
+			if (skippy < 0) || (iNdEx+skippy) < 0 {
+				return ErrInvalidLengthQuery
+			}
+			if (iNdEx + skippy) > l {
+				return io.ErrUnexpectedEOF
+			}
+			iNdEx += skippy
+		}
+	}
+
+	if iNdEx > l {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
 }
 func (m *QueryStandingRequest) Unmarshal(dAtA []byte) error {
 	l := len(dAtA)

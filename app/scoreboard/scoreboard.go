@@ -1,4 +1,5 @@
-package arena
+// Package scoreboard reads the standings and the titles of a season from its houses.
+package scoreboard
 
 import (
 	"cmp"
@@ -13,8 +14,8 @@ import (
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
-// Scoreboard is the standings of a season.
-type Scoreboard struct {
+// Board is the standings of a season.
+type Board struct {
 	Label      commitment.Word `json:"label"`
 	Season     string          `json:"season"`
 	Commitment string          `json:"commitment_sha256"`
@@ -44,6 +45,17 @@ type Place struct {
 	OutageSeconds      int64            `json:"outage_seconds"`
 }
 
+// FanFavourite is the one title that a house holds, and no agent: that with the most supporters at the last poll.
+const FanFavourite = "fan_favourite"
+
+// Titles returns the titles' names, in the rulebook's order.
+func Titles() (names []string) {
+	for title := seasontypes.TitleLongestLife; seasontypes.Title_name[int32(title)] != ""; title++ {
+		names = append(names, chartertypes.Name(title))
+	}
+	return append(names, FanFavourite)
+}
+
 // Holder is an agent that holds a title.
 type Holder struct {
 	House  commitment.House     `json:"house"`
@@ -51,22 +63,25 @@ type Holder struct {
 	Ticks  commitment.Tick      `json:"ticks,omitempty"`
 	Amount money.USD            `json:"amount_uusd"`
 	Payers uint32               `json:"payers,omitempty"`
+	// Life is Ticks as a time.
+	Life       commitment.Duration `json:"life_seconds,omitempty"`
+	Supporters uint32              `json:"supporters,omitempty"`
 }
 
-// Scores reads the standings from houses of one season.
-func Scores(ctx context.Context, houses []*client.Reader) (Scoreboard, error) {
+// Read reads the standings from houses of one season.
+func Read(ctx context.Context, houses []*client.Reader) (Board, error) {
 	var standings []seasontypes.Standing
 	var claims []houseClaim
 	for _, house := range houses {
 		standing, own, err := readHouse(ctx, house)
 		if err != nil {
-			return Scoreboard{}, fmt.Errorf("%s: %w", house.House(), err)
+			return Board{}, fmt.Errorf("%s: %w", house.House(), err)
 		}
 		standings, claims = append(standings, standing), append(claims, own...)
 	}
 
 	terms, clock := houses[0].Terms(), seasonClock(standings)
-	board := Scoreboard{
+	board := Board{
 		Label: terms.Label, Season: terms.Name, Commitment: terms.Hash(),
 		Final: !slices.ContainsFunc(standings, func(s seasontypes.Standing) bool { return !s.Clock.Closed() }),
 		Phase: chartertypes.Name(clock.Phase), Day: min(terms.Clock.DayOf(clock.Tick), terms.Clock.Days-1),
@@ -74,7 +89,8 @@ func Scores(ctx context.Context, houses []*client.Reader) (Scoreboard, error) {
 		Winners: []commitment.House{}, Houses: rank(terms, standings), Titles: map[string][]Holder{},
 	}
 	if clock.Phase == chartertypes.PhaseFinal && len(houses) == len(commitment.Houses()) {
-		board.award(claims)
+		board.award(claims, terms.Clock)
+		return board, board.awardFavourite(ctx, houses[0])
 	}
 	return board, nil
 }
@@ -127,14 +143,30 @@ func rank(terms *commitment.Commitment, standings []seasontypes.Standing) []Plac
 	return places
 }
 
-func (b *Scoreboard) award(claims []houseClaim) {
+func (b *Board) awardFavourite(ctx context.Context, house *client.Reader) error {
+	view, err := house.Latest(ctx)
+	if err != nil {
+		return err
+	}
+	now, err := view.Snapshot(ctx)
+	if now.LastVote != nil {
+		favourites, count := now.LastVote.Poll.Favourites()
+		for _, favourite := range favourites {
+			b.Titles[FanFavourite] = append(b.Titles[FanFavourite], Holder{House: favourite, Supporters: count})
+		}
+	}
+	return err
+}
+
+func (b *Board) award(claims []houseClaim, clock commitment.Clock) {
 	for _, place := range b.Houses {
 		if place.Rank == 1 {
 			b.Winners = append(b.Winners, place.House)
 		}
 	}
 	for _, best := range seasontypes.Best(claims, func(c houseClaim) seasontypes.Claim { return c.claim }) {
-		title := chartertypes.Name(best.claim.Title)
-		b.Titles[title] = append(b.Titles[title], Holder{best.house, best.claim.Agent, best.claim.Ticks, best.claim.Amount, best.claim.Payers})
+		title, c := chartertypes.Name(best.claim.Title), best.claim
+		holder := Holder{House: best.house, Agent: c.Agent, Ticks: c.Ticks, Amount: c.Amount, Payers: c.Payers, Life: clock.Span(c.Ticks)}
+		b.Titles[title] = append(b.Titles[title], holder)
 	}
 }

@@ -1,0 +1,168 @@
+package arena
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/app/scoreboard"
+	"github.com/genesis-arena/gynt/arena/exhibition"
+	"github.com/genesis-arena/gynt/internal/atomicfile"
+	"github.com/genesis-arena/gynt/internal/ballot"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// LastingHome returns where the season's supporters and the record of past seasons are: the home that it has joined, or else one in its folder.
+func (f *Folder) LastingHome() (string, error) {
+	pointer, err := os.ReadFile(f.file(homePointerFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return f.file(ownHomeDir), nil
+	}
+	path := strings.TrimSpace(string(pointer))
+	if err == nil && !exists(filepath.Join(path, club.File)) {
+		err = fmt.Errorf("%s names the home %s, which is not there; if it has moved, put its path in that file", f.file(homePointerFile), path)
+	}
+	return path, err
+}
+
+// OpenClub opens the season's lasting home. The caller closes it.
+func (f *Folder) OpenClub(ctx context.Context) (*club.Season, error) {
+	path, err := f.LastingHome()
+	if err != nil {
+		return nil, err
+	}
+	home, err := club.Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return home.During(f.Terms), nil
+}
+
+// Join makes a lasting home the season's, unless the season reuses a secret or a key of another there. It does that once, before any play.
+func (f *Folder) Join(ctx context.Context, path string) error {
+	path, pathErr := filepath.Abs(path)
+	held, heldErr := f.LastingHome()
+	if err := errors.Join(pathErr, heldErr); err != nil || held == path {
+		return err
+	}
+	if exists(filepath.Join(held, club.File)) {
+		return club.Refusef("this season has its supporters in %s, and cannot change its home", held)
+	}
+	chains, err := f.Read(ctx)
+	if err != nil {
+		return err
+	}
+	spent, err := spentBy(ctx, chains.Readers)
+	if err := errors.Join(err, chains.Close()); err != nil {
+		return err
+	}
+	home, err := club.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(home.During(f.Terms).Claim(ctx, spent), home.Close()); err != nil {
+		return err
+	}
+	return atomicfile.Write(f.file(homePointerFile), []byte(path+"\n"), atomicfile.Public)
+}
+
+// spentBy returns the secret's hash, and the key of every validator, role and agent so far.
+func spentBy(ctx context.Context, houses []*client.Reader) ([]club.Spent, error) {
+	spent := []club.Spent{{Value: string(houses[0].Terms().Randomness.SecretSHA256), What: "its secret"}}
+	for _, house := range houses {
+		add := func(value, what string) {
+			spent = append(spent, club.Spent{Value: value, What: fmt.Sprintf("the key of %s in %s", what, house.House())})
+		}
+		view, err := house.Latest(ctx)
+		if err != nil {
+			return nil, err
+		}
+		agents, agentsErr := view.Agents(ctx)
+		log, logErr := view.Log(ctx)
+		if err := errors.Join(agentsErr, logErr); err != nil {
+			return nil, err
+		}
+		for _, validator := range house.Charter().Validators {
+			add(hex.EncodeToString(validator.PubKey), "the validator "+validator.Name)
+		}
+		for _, role := range chartertypes.AllRoles() {
+			add(house.Charter().Roles.Address(role), fmt.Sprint("the ", role))
+		}
+		for _, agent := range agents {
+			add(agent.Address, fmt.Sprint("agent ", agent.ID))
+		}
+		for _, entry := range log {
+			if entry.Kind == chartertypes.LogKindKeyReplaced {
+				add(entry.Reference, "the "+entry.Subject)
+			}
+		}
+	}
+	return spent, nil
+}
+
+// Enshrine takes a finished season, whose audit has passed, into a lasting home. It returns the standings, and how many fossils there were.
+func Enshrine(ctx context.Context, home *club.Club, houses []*client.Reader) (scoreboard.Board, int, error) {
+	terms := houses[0].Terms()
+	board, boardErr := scoreboard.Read(ctx, houses)
+	spent, spentErr := spentBy(ctx, houses)
+	standings, encodeErr := json.Marshal(board)
+	if err := errors.Join(boardErr, spentErr, encodeErr); err != nil {
+		return board, 0, err
+	}
+	if !board.Final {
+		return board, 0, club.Refusef("the season is %s, and only a finished one is taken in", board.Phase)
+	}
+	var fossils []club.Fossil
+	for _, house := range houses {
+		own, err := fossilsOf(ctx, house)
+		if fossils = append(fossils, own...); err != nil {
+			return board, 0, err
+		}
+	}
+	return board, len(fossils), home.During(terms).Enshrine(ctx, standings, fossils, spent)
+}
+
+func fossilsOf(ctx context.Context, house *client.Reader) (fossils []club.Fossil, err error) {
+	view, err := house.Latest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	agents, err := view.Agents(ctx)
+	for _, a := range agents {
+		if a.Dead() {
+			fossils = append(fossils, club.Fossil{
+				House: house.House(), Agent: uint64(a.ID), Parent: uint64(a.Parent()),
+				Life: house.Terms().Clock.Span(a.Fossil.Died - a.Born), Earned: a.Fossil.Earned, Cause: chartertypes.Name(a.Fossil.Cause),
+			})
+		}
+	}
+	return fossils, err
+}
+
+// polls implements runner.Polls. An exhibition's simulated supporters vote beside any real ones.
+type polls struct {
+	folder *Folder
+	club   *club.Season
+}
+
+func (p polls) Close(ctx context.Context, day uint32) (ballot.List, error) {
+	terms := p.folder.Terms
+	list := ballot.NewList(terms, day)
+	if terms.Clock.Mode == commitment.Stepped {
+		list = exhibition.Ballots(terms, p.folder.Seed, day)
+	}
+	list, err := p.club.ClosePoll(ctx, list)
+	if err == nil && !list.Empty() {
+		_, err = documents(p.folder.file(documentsDir)).put(list.Canonical())
+	}
+	return list, err
+}

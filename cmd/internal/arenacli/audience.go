@@ -1,0 +1,91 @@
+package arenacli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	sdk "github.com/cosmos/cosmos-sdk/types"
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/ballot"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/web/tell"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
+)
+
+type voteRecord struct {
+	House   commitment.House `json:"house"   table:"HOUSE"`
+	Day     uint32           `json:"day"     table:"DAY"`
+	Choice  ballot.Choice    `json:"choice"  table:"CHOICE"`
+	Votes   uint32           `json:"votes"   table:"VOTES"`
+	Ballots uint32           `json:"ballots" table:"OF"`
+	Outcome string           `json:"outcome" table:"HERE"`
+	List    string           `json:"list_sha256" table:"LIST,12"`
+}
+
+func votes(ctx context.Context, v houseView) ([]voteRecord, error) {
+	all, err := v.Votes(ctx)
+	return convert(all, func(vote obstacletypes.Vote) voteRecord {
+		p := vote.Poll
+		return voteRecord{v.house, p.Day, p.Choice, p.Votes, p.Ballots, tell.Outcome(vote.Outcome), p.List}
+	}), err
+}
+
+type relicRecord struct {
+	House     commitment.House `json:"house" table:"HOUSE"`
+	ID        uint64           `json:"id"    table:"RELIC"`
+	Kind      commitment.Word  `json:"kind"  table:"KIND"`
+	Tick      commitment.Tick  `json:"tick"`
+	When      string           `json:"when"      table:"WHEN"`
+	Supporter string           `json:"supporter" table:"FROM"`
+}
+
+func relics(ctx context.Context, v houseView) ([]relicRecord, error) {
+	all, err := v.Relics(ctx)
+	return convert(all, func(r obstacletypes.Relic) relicRecord {
+		return relicRecord{v.house, r.ID, r.Kind, r.Tick, tell.When(v.clock, r.Tick), r.Supporter}
+	}), err
+}
+
+func announceCommand() *cobra.Command {
+	var event seasontypes.StageEvent
+	d := &duty{role: chartertypes.Operator}
+	cmd := dutyCommand(d, "announce REFERENCE --dir DIR --day N --hour N --title TEXT", "Announce a stage event, at least six hours ahead",
+		func(ctx context.Context, args []string) error {
+			event.Reference = args[0]
+			return d.sendAll(ctx, func(signer string) sdk.Msg { return &seasontypes.MsgAnnounce{Operator: signer, Event: event} })
+		})
+	cmd.Args = cobra.ExactArgs(1)
+	cmd.Flags().Uint32Var(&event.Day, "day", 0, "its day; days count from 0")
+	cmd.Flags().Uint32Var(&event.Hour, "hour", 0, "its hour of that day")
+	cmd.Flags().StringVar(&event.Title, "title", "", "what happens, in one line; it is published")
+	cli.Required(cmd, "day", "hour", "title")
+	return cmd
+}
+
+func inboxCommand() *cobra.Command {
+	var as format
+	cmd := bookCommand("inbox --dir DIR", "List the disputes from the site's form that you have not published yet",
+		func(cmd *cobra.Command, out *render.Printer, b books, _ []string) error {
+			home, err := b.folder.OpenClub(cmd.Context())
+			if err != nil {
+				return err
+			}
+			waiting, listErr := home.Complaints(cmd.Context())
+			published, err := gather(cmd.Context(), selection{all: b.houses}, disputes)
+			if err := errors.Join(listErr, err, home.Close()); err != nil {
+				return err
+			}
+			return showRecords(out, as, b.folder.Terms, "inbox", slices.DeleteFunc(waiting, func(c club.Complaint) bool {
+				return slices.ContainsFunc(published, func(d disputeRecord) bool { return d.Reference == c.Reference })
+			}))
+		})
+	as.listFlags(cmd)
+	return cmd
+}

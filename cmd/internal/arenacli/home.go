@@ -1,0 +1,128 @@
+package arenacli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+)
+
+func homeFlag(cmd *cobra.Command, target *string) {
+	cmd.Flags().StringVar(target, "home", "", "the lasting home, whose supporters and record the season shares; by default it has its own")
+}
+
+// join lets a season join the home that --home names, if it names one.
+func join(ctx context.Context, folder *arena.Folder, home string) error {
+	if home == "" {
+		return nil
+	}
+	return folder.Join(ctx, home)
+}
+
+func homeCommand() *cobra.Command {
+	return cli.Parent("home", "Keep what outlasts a season: the Hall of Fossils, supporters, founder passes and proposals",
+		addCommand(),
+		clubCommand("pass", 0, "Print the code of a new founder pass", func(ctx context.Context, out *render.Printer, c *club.Club, _ []string) error {
+			code, err := c.IssuePass(ctx)
+			return sayUnless(err, out, code)
+		}),
+		clubCommand("propose TEXT", 1, "Put a change for the next season to the founders' vote", propose),
+		clubCommand("decide N DECISION", 2, "Close a proposal, and publish your decision beside its votes", decide),
+		clubCommand("supporters", 0, "List the supporters", listSupporters),
+		clubCommand("remove ID", 1, "Delete a supporter's account, such as one with an abusive name", removeSupporter),
+	)
+}
+
+func sayUnless(err error, out *render.Printer, text string) error {
+	if err == nil {
+		out.Linef("%s", text)
+	}
+	return err
+}
+
+// clubCommand returns a command that works on a home that exists.
+func clubCommand(use string, args int, short string, body func(context.Context, *render.Printer, *club.Club, []string) error) *cobra.Command {
+	var path string
+	cmd := &cobra.Command{Use: use + " --home DIR", Short: short, Args: cobra.ExactArgs(args)}
+	cmd.Flags().StringVar(&path, "home", "", "the lasting home; a season that joined none has its own, in DIR/home")
+	cli.Required(cmd, "home")
+	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
+		if _, err := os.Stat(filepath.Join(path, club.File)); err != nil {
+			return cli.BadInputf("--home: %s holds no %s; `arena season init --home` or `arena home add` makes one", path, club.File)
+		}
+		home, err := club.Open(cmd.Context(), path)
+		if err != nil {
+			return err
+		}
+		return errors.Join(body(cmd.Context(), out, home, args), home.Close())
+	})
+	return cmd
+}
+
+func addCommand() *cobra.Command {
+	var path string
+	cmd := &cobra.Command{Use: "add ARCHIVE --home DIR", Short: "Audit a finished season, and take in its standings, titles and fossils", Args: cobra.ExactArgs(1)}
+	cmd.Flags().StringVar(&path, "home", "", "the lasting home, which is made if need be")
+	cli.Required(cmd, "home")
+	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
+		houses, err := source{archive: args[0]}.replay(cmd, nil)
+		if err != nil {
+			return err
+		}
+		home, err := club.Open(cmd.Context(), path)
+		if err != nil {
+			return err
+		}
+		board, fossils, err := arena.Enshrine(cmd.Context(), home, houses)
+		if err == nil {
+			out.Headingf(board.Label, "%s is on record, with its %d fossils", board.Season, fossils)
+		}
+		return errors.Join(err, home.Close())
+	})
+	return cmd
+}
+
+func propose(ctx context.Context, out *render.Printer, c *club.Club, args []string) error {
+	id, err := c.Propose(ctx, args[0])
+	return sayUnless(err, out, fmt.Sprintf("Proposal %d is open", id))
+}
+
+func decide(ctx context.Context, out *render.Printer, c *club.Club, args []string) error {
+	id, err := recordNumber(args[0])
+	if err != nil {
+		return err
+	}
+	return sayUnless(c.Decide(ctx, int64(id), args[1]), out, fmt.Sprintf("Proposal %d is decided", id))
+}
+
+func listSupporters(ctx context.Context, out *render.Printer, c *club.Club, _ []string) error {
+	type record struct {
+		ID     int64            `table:"ID"`
+		House  commitment.House `table:"HOUSE"`
+		Nation string           `table:"NATION"`
+		Points int64            `table:"POINTS"`
+		Name   string           `table:"NAME"`
+	}
+	all, err := c.Everyone(ctx)
+	if err == nil {
+		out.Table(convert(all, func(s club.Supporter) record { return record{s.ID, s.House, s.Nation, s.Points, s.Name} }))
+	}
+	return err
+}
+
+func removeSupporter(ctx context.Context, out *render.Printer, c *club.Club, args []string) error {
+	id, err := recordNumber(args[0])
+	if err != nil {
+		return err
+	}
+	return sayUnless(c.Delete(ctx, int64(id)), out, fmt.Sprintf("Supporter %d is deleted", id))
+}

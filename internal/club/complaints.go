@@ -1,0 +1,45 @@
+package club
+
+import (
+	"context"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/sqlite"
+)
+
+const maxComplaints, maxContact = 10_000, 200
+
+// Complaint is a dispute from the site's form. It may hold personal data, so only the operator reads it.
+type Complaint struct {
+	// Reference is what the operator publishes it under.
+	Reference string           `json:"reference" table:"REFERENCE"`
+	House     commitment.House `json:"house"     table:"HOUSE"`
+	Matter    string           `json:"matter"    table:"ABOUT"`
+	Record    uint64           `json:"record"    table:"RECORD"`
+	Contact   string           `json:"contact"   table:"CONTACT"`
+	Claim     string           `json:"claim"     table:"CLAIM"`
+}
+
+// Complain keeps a complaint, and returns its reference.
+func (s *Season) Complain(ctx context.Context, c Complaint) (reference string, err error) {
+	if c.Claim, err = line("a claim", c.Claim, MaxText); err == nil && strings.TrimSpace(c.Contact) != "" {
+		c.Contact, err = line("a contact", c.Contact, maxContact)
+	}
+	if err != nil {
+		return "", err
+	}
+	made, err := sqlite.Select(ctx, s.db, sqlite.Column[string], `INSERT INTO complaints (season, house, matter, record, claim, contact)
+SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE (SELECT count(*) FROM complaints WHERE season = ?1) < ?7 RETURNING 'web-' || id`,
+		s.hash, c.House, c.Matter, int64(c.Record), c.Claim, strings.TrimSpace(c.Contact), maxComplaints)
+	if err == nil && len(made) == 0 {
+		err = Refusef("the form takes no more disputes; write to the operator")
+	}
+	return append(made, "")[0], err
+}
+
+// Complaints returns the season's, the oldest first.
+func (s *Season) Complaints(ctx context.Context) ([]Complaint, error) {
+	return sqlite.Select(ctx, s.db, func(c *Complaint) []any { return []any{&c.Reference, &c.House, &c.Matter, &c.Record, &c.Contact, &c.Claim} },
+		`SELECT 'web-' || id, house, matter, record, contact, claim FROM complaints WHERE season = ? ORDER BY id`, s.hash)
+}

@@ -1,0 +1,36 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/genesis-arena/gynt/internal/ballot"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+)
+
+// Polls holds the supporters' votes.
+type Polls interface {
+	// Close ends a day's vote, and publishes its list. It returns the same list ever after.
+	Close(ctx context.Context, day uint32) (ballot.List, error)
+}
+
+// poll tells a house the result of its first attested day that has none.
+func (s Staff) poll(ctx context.Context, state State) (Batch, error) {
+	var day uint32
+	if state.LastVote != nil {
+		day = state.LastVote.Poll.Day + 1
+	}
+	if s.Polls == nil || !running(state) || !state.Revealed || day >= state.DaysAttested {
+		return nil, nil
+	}
+	list, err := s.Polls.Close(ctx, day)
+	if err != nil {
+		return nil, fmt.Errorf("the vote of day %d: %w", day, err)
+	}
+	drawn, err := state.view.Draw(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return Batch{As(chartertypes.Runner, &obstacletypes.MsgPoll{Runner: state.Roles.Runner, Poll: drawn.Draw.Count(state.Terms, list)})}, nil
+}

@@ -1,0 +1,109 @@
+package web
+
+import (
+	"errors"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/ballot"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// standing is where the season is, for a supporter.
+type standing struct {
+	Day     uint32
+	Running bool
+	// Choices is empty while no vote is open.
+	Choices []ballot.Choice
+	// Next is the day that guesses are for, if CanGuess.
+	Next     uint32
+	CanGuess bool
+	Living   []chronicle.Agent
+	found    []chronicle.Relic
+}
+
+// standing gives founders their early access: before the season starts, only they may guess.
+func (s *Site) standing(founder bool) (standing, error) {
+	return read(s, func(season *chronicle.Season) (standing, error) {
+		now := standing{Day: season.Board.Day, Running: season.Board.Phase == chartertypes.Name(chartertypes.PhaseRunning), found: season.Relics}
+		now.CanGuess = founder && season.Board.Phase == chartertypes.Name(chartertypes.PhasePending)
+		if now.Running {
+			now.Choices, now.Next, now.CanGuess = ballot.Choices(s.terms, now.Day), now.Day+1, now.Day+1 < s.terms.Clock.Days
+		}
+		for _, house := range commitment.Houses() {
+			for _, a := range season.Houses[house].Agents {
+				if a.Cause == "" {
+					now.Living = append(now.Living, *a)
+				}
+			}
+		}
+		return now, nil
+	})
+}
+
+// relics returns those that a supporter has found and not given.
+func (now standing) relics(r club.Record) []chronicle.Relic {
+	return slices.DeleteFunc(slices.Clone(now.found), func(relic chronicle.Relic) bool {
+		return relic.Finder != r.Alias || relic.House != "" || slices.Contains(r.Given, relic.ID)
+	})
+}
+
+type accountView struct {
+	standing
+	club.Record
+	Founder   bool
+	Relics    []chronicle.Relic
+	Proposals []club.Proposal
+	// Done says what the last form did, and Refused why it did nothing.
+	Done, Refused string
+}
+
+// CanPredict and CanPick say which forms are worth showing.
+func (v accountView) CanPredict() bool { return v.CanGuess && v.guessed(false) == 0 }
+func (v accountView) CanPick() bool    { return v.CanGuess && len(v.Living) > 0 && v.guessed(true) < club.MaxPicks }
+
+// guessed counts the supporter's picks for the next day, or else their predictions.
+func (v accountView) guessed(picks bool) (count int) {
+	for _, g := range v.Guesses {
+		if g.Day == v.Next && (g.Agent != 0) == picks {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *Site) accountPage(w http.ResponseWriter, r *http.Request) error {
+	// A passkey is bound to a name, so a browser that came by the bare address is sent there.
+	if host, _, _ := net.SplitHostPort(r.Host); net.ParseIP(host).IsLoopback() && s.passkeys.origin.Hostname() == "localhost" {
+		http.Redirect(w, r, s.passkeys.origin.String()+"/me", http.StatusSeeOther)
+		return nil
+	}
+	account, err := s.options.Club.BySession(r.Context(), cookie(r, sessionCookie))
+	if err != nil {
+		return err
+	}
+	if account.ID == 0 {
+		return s.render(w, http.StatusOK, "join", club.Profile{House: commitment.House(strings.ToLower(r.URL.Query().Get("house")))})
+	}
+	return s.showAccount(w, r, account, &problemError{Status: http.StatusOK})
+}
+
+func (s *Site) showAccount(w http.ResponseWriter, r *http.Request, account club.Account, p *problemError) error {
+	now, err := s.standing(account.Founder)
+	if err != nil {
+		return err
+	}
+	record, recordErr := s.options.Club.Record(r.Context(), account.ID, now.Day)
+	proposals, proposalsErr := s.options.Club.Proposals(r.Context())
+	if err := errors.Join(recordErr, proposalsErr); err != nil {
+		return err
+	}
+	open := slices.DeleteFunc(proposals, func(p club.Proposal) bool { return p.Decision != "" })
+	done := s.actions()[r.URL.Query().Get("done")].done
+	return s.render(w, p.Status, "account", accountView{now, record, account.Founder, now.relics(record), open, done, p.Text})
+}

@@ -1,0 +1,85 @@
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/genesis-arena/gynt/app/scoreboard"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+)
+
+type supportersView struct {
+	Votes     []chronicle.Vote  `json:"votes"`
+	Relics    []chronicle.Relic `json:"relics"`
+	Nations   []club.NationLine `json:"nations"`
+	Best      []club.Supporter  `json:"most_points"`
+	Proposals []club.Proposal   `json:"proposals"`
+}
+
+func (s *Site) supporters(r *http.Request) (supportersView, error) {
+	const best = 20
+	v, err := read(s, func(season *chronicle.Season) (supportersView, error) {
+		return supportersView{Votes: newestFirst(season.Votes), Relics: newestFirst(season.Relics)}, nil
+	})
+	if err != nil || s.options.Club == nil {
+		return v, err
+	}
+	var nationsErr, bestErr error
+	v.Nations, nationsErr = s.options.Club.NationTable(r.Context())
+	v.Best, bestErr = s.options.Club.Best(r.Context(), best)
+	v.Proposals, err = s.options.Club.Proposals(r.Context())
+	return v, errors.Join(nationsErr, bestErr, err)
+}
+
+type hallView struct {
+	Seasons []scoreboard.Board `json:"seasons"`
+	Fossils []club.Fossil      `json:"fossils"`
+	// After is the parameter that gives the next page of fossils, or zero on the last.
+	After int `json:"after"`
+}
+
+func (s *Site) hall(r *http.Request) (v hallView, err error) {
+	skip, _ := strconv.Atoi(r.URL.Query().Get("after")) // Anything else is the first page.
+	seasons, err := s.options.Club.Seasons(r.Context())
+	v.Seasons = make([]scoreboard.Board, len(seasons))
+	for i, standings := range seasons {
+		err = errors.Join(err, json.Unmarshal(standings, &v.Seasons[i]))
+	}
+	if err == nil {
+		v.Fossils, err = s.options.Club.Fossils(r.Context(), max(skip, 0), s.rows+1)
+	}
+	if len(v.Fossils) > s.rows {
+		v.Fossils, v.After = v.Fossils[:s.rows], max(skip, 0)+s.rows
+	}
+	return v, err
+}
+
+// complain takes a dispute for the operator, who publishes it without any personal data (rule 9.3).
+func (s *Site) complain(w http.ResponseWriter, r *http.Request) error {
+	if err := form(w, r); err != nil {
+		return err
+	}
+	c := club.Complaint{
+		House: commitment.House(r.PostFormValue("house")), Matter: r.PostFormValue("matter"), Claim: r.PostFormValue("claim"), Contact: r.PostFormValue("contact"),
+	}
+	if !slices.Contains([]string{"score", "receipt", "draw", "kill_switch"}, c.Matter) || c.House != "" && !c.House.Valid() {
+		return club.Refusef("choose what you dispute, and in which house")
+	}
+	if c.Matter == "receipt" || c.Matter == "kill_switch" {
+		record, err := strconv.ParseUint(strings.TrimSpace(r.PostFormValue("record")), 10, 63)
+		if c.Record = record; err != nil || record == 0 || c.House == "" {
+			return club.Refusef("give the house, and the number of the receipt or of the log's entry")
+		}
+	}
+	reference, err := s.options.Club.Complain(r.Context(), c)
+	if err != nil {
+		return err
+	}
+	return s.render(w, http.StatusOK, "disputed", reference)
+}

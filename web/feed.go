@@ -1,0 +1,112 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+)
+
+const (
+	maxReaders = 10_000
+	// A reader that takes longer than this over one write is dropped. It can resume.
+	writePatience = 10 * time.Second
+	keepAlive     = 25 * time.Second
+)
+
+// place is how far a reader has got: in this process's feed, and in each house's.
+type place struct {
+	index  int
+	cursor chronicle.Cursor
+}
+
+// feed keeps the latest message, which is the same for all the readers that keep up.
+type feed struct {
+	mu       sync.Mutex
+	changed  <-chan struct{}
+	from, to place
+	message  []byte
+}
+
+// standings is the event that follows each batch of news.
+type standings struct {
+	Tick      uint64 `json:"tick"`
+	Standings any    `json:"standings"`
+}
+
+// next returns what a reader has not had, its new place, and a channel that is closed when there is more. It never waits for a reader.
+func (s *Site) next(from place) ([]byte, place, <-chan struct{}) {
+	var news []chronicle.News
+	var now standings
+	changed := s.chronicle.Read(func(season *chronicle.Season) { news, now = season.Feed[from.index:], standings{uint64(season.Tick), season.Board} })
+
+	f := &s.feed
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.changed != changed || f.from != from {
+		var message bytes.Buffer
+		to := place{from.index + len(news), from.cursor}
+		for _, n := range news {
+			if to.cursor.Advance(n) {
+				fmt.Fprintf(&message, "id: %s\n", to.cursor)
+				writeEvent(&message, "news", event{s.terms.Label, n.Line})
+			}
+		}
+		writeEvent(&message, "standings", s.frame("", now))
+		f.changed, f.from, f.to, f.message = changed, from, to, message.Bytes()
+	}
+	return f.message, f.to, changed
+}
+
+// writeEvent relies on JSON to keep any text on its one line.
+func writeEvent(message *bytes.Buffer, name string, data any) {
+	encoded, _ := json.Marshal(data) // It holds nothing that JSON cannot encode.
+	fmt.Fprintf(message, "event: %s\ndata: %s\n\n", name, encoded)
+}
+
+// stream sends the feed as server-sent events, from after the last that the reader had, or else from now.
+func (s *Site) stream(w http.ResponseWriter, r *http.Request) error {
+	at, err := read(s, func(season *chronicle.Season) (place, error) { return place{len(season.Feed), season.Cursor()}, nil })
+	if err != nil {
+		return err
+	}
+	if last := cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after")); last != "" && last != at.cursor.String() {
+		cursor, err := chronicle.ParseCursor(last)
+		if at = (place{cursor: cursor}); err != nil {
+			return &problemError{http.StatusBadRequest, err.Error()}
+		}
+	}
+	defer s.readers.Add(-1)
+	if s.readers.Add(1) > maxReaders {
+		return &problemError{http.StatusServiceUnavailable, "The feed has all the readers that it can take."}
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no")
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Time{}) // A stream outlasts the time that a request has.
+	send := func(message []byte) bool {
+		_ = control.SetWriteDeadline(time.Now().Add(writePatience)) // The write fails too, if this does.
+		_, err := w.Write(message)
+		return err == nil && control.Flush() == nil
+	}
+
+	// A reader that loses the connection before any news must still resume from here.
+	message, at, changed := s.next(at)
+	message = fmt.Appendf(nil, "%sid: %s\n\n", message, at.cursor)
+	for quiet := time.Tick(keepAlive); send(message); {
+		select {
+		case <-r.Context().Done():
+			return nil
+		case <-quiet:
+			message = []byte(":\n\n")
+		case <-changed:
+			message, at, changed = s.next(at)
+		}
+	}
+	return nil
+}

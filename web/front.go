@@ -1,0 +1,126 @@
+package web
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/genesis-arena/gynt/app/scoreboard"
+	"github.com/genesis-arena/gynt/internal/ballot"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+	"github.com/genesis-arena/gynt/web/tell"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
+)
+
+type frontView struct {
+	Standings scoreboard.Board                `json:"standings"`
+	Tick      commitment.Tick                 `json:"tick"`
+	Weather   map[commitment.House][]forecast `json:"weather"`
+	Race      race                            `json:"race"`
+	Feed      []chronicle.News                `json:"feed"`
+	// Cursor is where the stream of events goes on from.
+	Cursor   string                 `json:"cursor"`
+	Upcoming []chronicle.StageEvent `json:"upcoming"`
+	// Founders get their credit once the season is over.
+	Founders []club.Supporter `json:"founders"`
+}
+
+// forecast is a condition in force, or a shelter.
+type forecast struct {
+	Text    string `json:"text"`
+	Helpful bool   `json:"helpful"`
+}
+
+type race struct {
+	Curves map[commitment.House][]chronicle.Point `json:"curves"`
+	Marks  []mark                                 `json:"obstacles"`
+}
+
+// mark is an obstacle that struck.
+type mark struct {
+	House commitment.House `json:"house"`
+	Tick  commitment.Tick  `json:"tick"`
+	Kind  commitment.Word  `json:"kind"`
+	Voted bool             `json:"voted"`
+}
+
+func (s *Site) front(r *http.Request) (frontView, error) {
+	const headlines = 14
+	v, err := read(s, func(season *chronicle.Season) (frontView, error) {
+		v := frontView{
+			Standings: season.Board, Tick: season.Tick, Weather: map[commitment.House][]forecast{}, Race: raceOf(season),
+			Feed: latest(season.Feed, headlines), Cursor: season.Cursor().String(),
+		}
+		for name, h := range season.Houses {
+			v.Weather[name] = s.weather(h)
+		}
+		for _, event := range season.Stage {
+			if event.Tick >= season.Tick && !season.Board.Final {
+				v.Upcoming = append(v.Upcoming, event)
+			}
+		}
+		return v, nil
+	})
+	if err == nil && v.Standings.Final && s.options.Club != nil {
+		v.Founders, err = s.options.Club.Founders(r.Context())
+	}
+	return v, err
+}
+
+func raceOf(season *chronicle.Season) race {
+	r := race{Curves: map[commitment.House][]chronicle.Point{}}
+	for name, h := range season.Houses {
+		r.Curves[name] = append(thin(h.Curve), chronicle.Point{Tick: min(h.Now.Standing.Clock.Tick, season.Terms.Clock.End()), Amount: h.Now.Standing.Totals.Counted})
+	}
+	add := func(kind commitment.Word, voted bool, strikes []chronicle.Strike) {
+		for _, strike := range strikes {
+			if strike.Outcome == tell.Outcome(obstacletypes.OutcomeStruck) && kind != commitment.Word(ballot.Rally) {
+				r.Marks = append(r.Marks, mark{strike.House, strike.Tick, kind, voted})
+			}
+		}
+	}
+	for _, o := range season.Draw.Schedule {
+		add(o.Kind, false, o.Strikes)
+	}
+	for _, vote := range season.Votes {
+		add(vote.Kind, true, vote.Strikes)
+	}
+	return r
+}
+
+// thin returns a copy with no more points than a chart can show, and the last among them.
+func thin(points []chronicle.Point) (kept []chronicle.Point) {
+	const most = 400
+	step := len(points)/most + 1
+	for i := (len(points) - 1) % step; i < len(points); i += step {
+		kept = append(kept, points[i])
+	}
+	return kept
+}
+
+func (s *Site) weather(h *chronicle.House) []forecast {
+	w, all := h.Now.Weather, []forecast{}
+	if h.Now.Standing.Clock.Ended() {
+		return all
+	}
+	until := func(name commitment.Word, tick commitment.Tick, helpful bool) {
+		if tick > 0 {
+			all = append(all, forecast{fmt.Sprintf("%s until %s", tell.Title(name), tell.When(s.terms.Clock, tick)), helpful})
+		}
+	}
+	held := func(name commitment.Word, count uint32) {
+		if count > 0 {
+			all = append(all, forecast{fmt.Sprintf("%s × %d", tell.Title(name), count), true})
+		}
+	}
+	for _, c := range w.InForce() {
+		until(c.Kind, c.Until, false)
+	}
+	until(commitment.Word(ballot.Rally), w.RallyUntil, true)
+	until(commitment.OverclockRelic, w.OverclockUntil, true)
+	until(commitment.ScoutsLens, w.ScoutedUntil, true)
+	held(commitment.Shield, w.Shields)
+	held(commitment.PhoenixFeather, w.Feathers)
+	return all
+}

@@ -1,0 +1,142 @@
+package web
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/genesis-arena/gynt/app/scoreboard"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+)
+
+type houseView struct {
+	House   commitment.House      `json:"house"`
+	Place   scoreboard.Place      `json:"place"`
+	Rules   commitment.HouseRules `json:"rules"`
+	Weather []forecast            `json:"weather"`
+	Credit  money.USD             `json:"credit_uusd"`
+	// Agents is in the order of the family tree: each is followed by its descendants.
+	Agents   []branch `json:"agents"`
+	Services []string `json:"services"`
+	// Supporters is how many have accounts here, of whom Wall has the newest. Polled is how many the chain was last told of, simulated ones too.
+	Supporters uint32           `json:"supporters"`
+	Polled     uint32           `json:"polled_supporters"`
+	Wall       []club.Supporter `json:"wall"`
+
+	Pay []commitment.Word `json:"-"`
+}
+
+type branch struct {
+	chronicle.Agent
+	Depth int `json:"depth"`
+}
+
+// Indent is as deep as a phone can show.
+func (b branch) Indent() []struct{} {
+	const deepest = 6
+	return make([]struct{}, min(b.Depth, deepest))
+}
+
+func (s *Site) house(r *http.Request) (houseView, error) {
+	const wall = 100
+	v, err := readHouse(s, r, func(season *chronicle.Season, h *chronicle.House) (houseView, error) {
+		v := houseView{House: h.Name, Rules: s.terms.Houses[h.Name], Weather: s.weather(h), Credit: h.Now.Ledger.Credit, Agents: family(h), Services: services(h)}
+		if i := slices.IndexFunc(season.Board.Houses, func(p scoreboard.Place) bool { return p.House == h.Name }); i >= 0 {
+			v.Place = season.Board.Houses[i]
+		}
+		if vote := h.Now.LastVote; vote != nil {
+			v.Polled = vote.Poll.Supporters[slices.Index(commitment.Houses(), h.Name)]
+		}
+		if !h.Now.Standing.Clock.Ended() {
+			v.Pay = byForm(s.terms.Payments)
+		}
+		return v, nil
+	})
+	if err != nil || s.options.Club == nil {
+		return v, err
+	}
+	names, err := s.names(r.Context(), v.House)
+	for i, b := range v.Agents {
+		v.Agents[i].Name = names[b.ID]
+	}
+	if err == nil {
+		v.Wall, err = s.options.Club.Wall(r.Context(), v.House, wall)
+	}
+	if err != nil {
+		return v, err
+	}
+	counts, err := s.options.Club.Headcount(r.Context())
+	v.Supporters = counts[v.House]
+	return v, err
+}
+
+func (s *Site) names(ctx context.Context, house commitment.House) (map[uint64]string, error) {
+	if s.options.Club == nil {
+		return nil, nil
+	}
+	return s.options.Club.AgentNames(ctx, house)
+}
+
+func family(h *chronicle.House) (tree []branch) {
+	children := map[uint64][]*chronicle.Agent{}
+	for _, a := range h.Agents {
+		children[a.Parent] = append(children[a.Parent], a)
+	}
+	var grow func(parent uint64, depth int)
+	grow = func(parent uint64, depth int) {
+		for _, a := range children[parent] {
+			tree = append(tree, branch{*a, depth})
+			grow(a.ID, depth+1)
+		}
+	}
+	grow(0, 0)
+	return tree
+}
+
+// services returns what the living list, and all that was ever built.
+func services(h *chronicle.House) (names []string) {
+	for _, a := range h.Agents {
+		names = append(names, a.Services...)
+	}
+	for _, b := range h.Builds {
+		names = append(names, b.Service)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+type agentView struct {
+	chronicle.Agent
+	Children  []uint64             `json:"children"`
+	Sales     int                  `json:"receipts"`
+	Balances  []chronicle.Point    `json:"balances"`
+	Decisions list[chronicle.Turn] `json:"decisions"`
+	// Refusals is the latest. Those of decisions are among the decisions too.
+	Refusals []chronicle.Turn `json:"refusals"`
+}
+
+func (s *Site) agent(r *http.Request) (agentView, error) {
+	v, err := readHouse(s, r, func(_ *chronicle.Season, h *chronicle.House) (v agentView, err error) {
+		a, err := numbered(h.Agents, r.PathValue("id"))
+		if err != nil {
+			return v, err
+		}
+		v = agentView{Agent: *a, Sales: len(a.Receipts), Balances: thin(a.Balances), Refusals: latest(a.Refusals, s.rows)}
+		for _, other := range h.Agents[a.ID:] {
+			if other.Parent == a.ID {
+				v.Children = append(v.Children, other.ID)
+			}
+		}
+		v.Decisions, err = cut(s, r, a.Turns)
+		return v, err
+	})
+	if err != nil {
+		return v, err
+	}
+	names, err := s.names(r.Context(), v.House)
+	v.Name = names[v.ID]
+	return v, err
+}

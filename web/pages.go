@@ -1,0 +1,134 @@
+package web
+
+import (
+	"net/http"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+)
+
+// page is something public. Its view is given to its template, and is also the API's answer, so the two cannot differ.
+type page struct {
+	path, name, summary string
+	load                func(*http.Request) (any, error)
+	view                reflect.Type
+}
+
+func pageOf[V any](path, name, summary string, load func(*http.Request) (V, error)) page {
+	return page{path, name, summary, func(r *http.Request) (any, error) { return load(r) }, reflect.TypeFor[V]()}
+}
+
+func (p page) apiPath() string { return strings.TrimSuffix(apiRoot+p.path, "/") }
+
+func (s *Site) pages() []page {
+	return []page{
+		pageOf("/", "front", "The standings, the race, the weather and the latest news", s.front),
+		pageOf("/feed", "feed", "The whole feed", listing(s, func(c *chronicle.Season) []chronicle.News { return c.Feed })),
+		pageOf("/houses/{house}", "house", "A house: its rules, agents, services and supporters", s.house),
+		pageOf("/houses/{house}/agents/{id}", "agent", "An agent: its balance, decisions and refusals", s.agent),
+		pageOf("/houses/{house}/agents/{id}/receipts", "receipts", "An agent's receipts", s.receipts),
+		pageOf("/houses/{house}/services/{service}", "service", "A service: its terms, its versions and the judge's records", s.service),
+		pageOf("/houses/{house}/receipts", "receipts", "A house's receipts", s.receipts),
+		pageOf("/houses/{house}/receipts/{id}", "receipt", "A receipt, and the blocks that touched it", s.receipt),
+		pageOf("/houses/{house}/blocks/{id}", "block", "A block, by its height, and what happened in it", s.block),
+		pageOf("/receipts", "receipts", "Every receipt", s.receipts),
+		pageOf("/refunds", "refunds", "Every refund", listing(s, func(c *chronicle.Season) []chronicle.Refund { return c.Refunds })),
+		pageOf("/log", "log", "The public log", listing(s, func(c *chronicle.Season) []chronicle.Entry { return c.Log })),
+		pageOf("/disputes", "disputes", "The disputes, and their outcomes", listing(s, func(c *chronicle.Season) []chronicle.Dispute { return c.Disputes })),
+		pageOf("/draw", "draw", "The draw, and what became of each obstacle", s.draw),
+		pageOf("/commitment", "commitment", "The commitment, and the audit's checks so far", s.commitment),
+		pageOf("/rules", "rules", "The rules, and their versions", rules),
+		pageOf("/ethics", "ethics", "The ethics statement, with the refund policy", ethics),
+		pageOf("/shop", "shop", "All that is for sale", s.shelf),
+		pageOf("/supporters", "supporters", "Votes, relics, nations, points and proposals", s.supporters),
+		pageOf("/hall", "hall", "Past seasons, and the Hall of Fossils", s.hall),
+	}
+}
+
+func (s *Site) showing(p page) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		view, err := p.load(r)
+		if err != nil {
+			return err
+		}
+		return s.render(w, http.StatusOK, p.name, view)
+	}
+}
+
+func (s *Site) answering(p page) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		view, err := p.load(r)
+		if err == nil {
+			httpx.JSON(w, http.StatusOK, s.frame(p.name, view))
+		}
+		return err
+	}
+}
+
+// read makes a view from the season. The view must share nothing that the chronicle goes on changing.
+func read[V any](s *Site, view func(*chronicle.Season) (V, error)) (v V, err error) {
+	s.chronicle.Read(func(season *chronicle.Season) {
+		if err = errNotReady; season.Ready {
+			v, err = view(season)
+		}
+	})
+	return v, err
+}
+
+// readHouse is read, for the house in a request's path.
+func readHouse[V any](s *Site, r *http.Request, view func(*chronicle.Season, *chronicle.House) (V, error)) (V, error) {
+	return read(s, func(season *chronicle.Season) (v V, err error) {
+		if h := season.Houses[commitment.House(r.PathValue("house"))]; h != nil {
+			return view(season, h)
+		}
+		return v, errNotFound
+	})
+}
+
+// numbered returns the record whose number, from 1, is a text.
+func numbered[T any](records []T, text string) (record T, err error) {
+	id, err := strconv.Atoi(text)
+	if err != nil || id < 1 || id > len(records) {
+		return record, errNotFound
+	}
+	return records[id-1], nil
+}
+
+// list is one page of records, the newest first.
+type list[T any] struct {
+	Items []T `json:"items"`
+	Total int `json:"total"`
+	// Before is the parameter that gives the next page, or zero on the last.
+	Before int `json:"before"`
+}
+
+func cut[T any](s *Site, r *http.Request, records []T) (list[T], error) {
+	end := len(records)
+	if text := r.URL.Query().Get("before"); text != "" {
+		before, err := strconv.Atoi(text)
+		if end = min(end, before); err != nil || before < 0 {
+			return list[T]{}, &problemError{http.StatusBadRequest, "before is a whole number, from the page before."}
+		}
+	}
+	start := max(end-s.rows, 0)
+	return list[T]{newestFirst(records[start:end]), len(records), start}, nil
+}
+
+func newestFirst[T any](records []T) []T {
+	copied := append([]T{}, records...)
+	slices.Reverse(copied)
+	return copied
+}
+
+func latest[T any](records []T, most int) []T { return newestFirst(records[max(len(records)-most, 0):]) }
+
+func listing[T any](s *Site, records func(*chronicle.Season) []T) func(*http.Request) (list[T], error) {
+	return func(r *http.Request) (list[T], error) {
+		return read(s, func(season *chronicle.Season) (list[T], error) { return cut(s, r, records(season)) })
+	}
+}

@@ -1,0 +1,62 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/rail/shop"
+)
+
+// problemError is a refusal, in words for whoever asked.
+type problemError struct {
+	Status int
+	Text   string
+}
+
+func (p *problemError) Error() string { return p.Text }
+
+var (
+	errNotFound = &problemError{http.StatusNotFound, "There is no such page or record."}
+	errRate     = &problemError{http.StatusTooManyRequests, "Too many requests. Wait a moment, and try again."}
+	errNotReady = &problemError{http.StatusServiceUnavailable, "The site is replaying the four chains. Try again in a moment."}
+)
+
+// explain keeps the cause of a failure that is ours to the log, since it may name the operator's own machines.
+func (s *Site) explain(r *http.Request, err error) *problemError {
+	if p, ok := errors.AsType[*problemError](err); ok {
+		return p
+	}
+	status := shop.Status(err)
+	if _, refused := errors.AsType[*club.RefusedError](err); refused {
+		status = http.StatusBadRequest
+	}
+	if text := err.Error(); status != 0 {
+		return &problemError{status, strings.ToUpper(text[:1]) + text[1:] + "."}
+	}
+	if r.Context().Err() == nil {
+		s.options.Log.Warn("the site could not answer", "route", r.Pattern, "error", err)
+	}
+	return &problemError{http.StatusServiceUnavailable, "That could not be done just now. Try again in a moment."}
+}
+
+func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
+	p := s.explain(r, err)
+	if strings.HasPrefix(r.URL.Path, "/v1/") || strings.HasPrefix(r.URL.Path, "/passkeys/") {
+		httpx.JSON(w, p.Status, refusal{s.terms.Label, p.Text})
+	} else if s.render(w, p.Status, "problem", p) != nil {
+		http.Error(w, p.Text, p.Status)
+	}
+}
+
+// form reads a small form. A larger one is refused whole, and not read as empty.
+func form(w http.ResponseWriter, r *http.Request) error {
+	const limit = 16 << 10
+	r.Body = http.MaxBytesReader(w, r.Body, limit)
+	if err := r.ParseForm(); err != nil {
+		return &problemError{http.StatusBadRequest, "The form is malformed, or is larger than the limit of 16 KiB."}
+	}
+	return nil
+}

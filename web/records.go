@@ -1,0 +1,146 @@
+package web
+
+import (
+	"io/fs"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/internal/ballot"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/judge"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+type receiptsView struct {
+	// House and Agent are what the list is narrowed to, if anything.
+	House commitment.House `json:"house,omitempty"`
+	Agent uint64           `json:"agent,omitempty"`
+	list[chronicle.Receipt]
+}
+
+func (s *Site) receipts(r *http.Request) (receiptsView, error) {
+	return read(s, func(season *chronicle.Season) (v receiptsView, err error) {
+		all := season.Receipts
+		if v.House = commitment.House(r.PathValue("house")); v.House != "" {
+			if !v.House.Valid() {
+				return v, errNotFound
+			}
+			all = season.Houses[v.House].Receipts
+		}
+		if id := r.PathValue("id"); id != "" {
+			a, err := numbered(season.Houses[v.House].Agents, id)
+			if err != nil {
+				return v, err
+			}
+			v.Agent, all = a.ID, a.Receipts
+		}
+		some, err := cut(s, r, all)
+		v.Items, v.Total, v.Before = make([]chronicle.Receipt, len(some.Items)), some.Total, some.Before
+		for i, receipt := range some.Items {
+			v.Items[i] = *receipt
+		}
+		return v, err
+	})
+}
+
+type receiptView struct {
+	chronicle.Receipt
+	Trace []chronicle.Line `json:"trace"`
+}
+
+func (s *Site) receipt(r *http.Request) (receiptView, error) {
+	return readHouse(s, r, func(_ *chronicle.Season, h *chronicle.House) (receiptView, error) {
+		receipt, err := numbered(h.Receipts, r.PathValue("id"))
+		if err != nil {
+			return receiptView{}, err
+		}
+		return receiptView{*receipt, receipt.Trace}, nil
+	})
+}
+
+type blockView struct {
+	House      commitment.House `json:"house"`
+	Height     int64            `json:"height"`
+	Chain      string           `json:"chain_id"`
+	Time       time.Time        `json:"time"`
+	Hash       string           `json:"hash"`
+	Previous   string           `json:"previous_hash"`
+	AppHash    string           `json:"app_hash"`
+	Signatures int              `json:"signatures"`
+	Lines      []chronicle.Line `json:"lines"`
+
+	Before, After int64 `json:"-"`
+}
+
+func (s *Site) block(r *http.Request) (blockView, error) {
+	v, err := readHouse(s, r, func(_ *chronicle.Season, h *chronicle.House) (blockView, error) {
+		height, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
+		if err != nil || height < 1 || height > h.Height {
+			return blockView{}, errNotFound
+		}
+		v := blockView{House: h.Name, Height: height, Lines: h.LinesAt(height), Before: height - 1}
+		if height < h.Height {
+			v.After = height + 1
+		}
+		return v, nil
+	})
+	if err != nil {
+		return v, err
+	}
+	signed, err := s.options.Histories[v.House].SignedHeader(r.Context(), v.Height)
+	if err != nil {
+		return v, err
+	}
+	v.Chain, v.Time, v.Hash = signed.ChainID, signed.Time, signed.Hash().String()
+	v.Previous, v.AppHash = signed.LastBlockID.Hash.String(), signed.AppHash.String()
+	for _, vote := range signed.Commit.Signatures {
+		if len(vote.Signature) > 0 {
+			v.Signatures++
+		}
+	}
+	return v, nil
+}
+
+func (s *Site) draw(*http.Request) (chronicle.Draw, error) {
+	return read(s, func(season *chronicle.Season) (chronicle.Draw, error) { return season.Draw, nil })
+}
+
+type commitmentView struct {
+	Hash    string          `json:"sha256"`
+	YAML    string          `json:"yaml"`
+	Checked []audit.Checked `json:"checked"`
+
+	Failures []string `json:"-"`
+}
+
+func (s *Site) commitment(*http.Request) (commitmentView, error) {
+	document, err := s.terms.YAML()
+	return read(s, func(season *chronicle.Season) (commitmentView, error) {
+		return commitmentView{season.Board.Commitment, string(document), season.Checked, season.Failures}, err
+	})
+}
+
+// readDocument returns the document that a chain names by a hash, or nothing.
+func (s *Site) readDocument(hash string) []byte {
+	if s.options.Documents == nil || chartertypes.CheckHash("hash", hash) != nil {
+		return nil
+	}
+	document, _ := fs.ReadFile(s.options.Documents, hash) // The audit reports one that is missing.
+	return document
+}
+
+// document serves lists of ballots and the judge's records. Code, hidden cases and transcripts wait for the archive.
+func (s *Site) document(w http.ResponseWriter, r *http.Request) error {
+	document := s.readDocument(r.PathValue("hash"))
+	if !ballot.IsList(document) {
+		if _, err := judge.ReadRecord(document); err != nil {
+			return errNotFound
+		}
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = w.Write(document) // Whoever asked has gone.
+	return nil
+}

@@ -1,0 +1,87 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+
+	"github.com/genesis-arena/gynt/app/scoreboard"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+	"github.com/genesis-arena/gynt/web/tell"
+)
+
+// templates has one set for each page: the layout and the parts, with that page's "title" and "main".
+type templates map[string]*template.Template
+
+func parseTemplates(terms *commitment.Commitment) (templates, error) {
+	nations := club.Nations()
+	base, err := template.New("layout").Funcs(template.FuncMap{
+		"terms":   func() *commitment.Commitment { return terms },
+		"houses":  commitment.Houses,
+		"titles":  scoreboard.Titles,
+		"nations": func() []club.Nation { return nations },
+		"nation":  club.NationName,
+		"title":   func(name any) string { return tell.Title(fmt.Sprint(name)) },
+		"words":   func(name any) string { return tell.Words(fmt.Sprint(name)) },
+		"when":    func(tick commitment.Tick) string { return tell.When(terms.Clock, tick) },
+		"brief":   func(hash string) string { return fmt.Sprintf("%.10s", hash) },
+		"feat":    tell.Feat,
+		"choice":  tell.Choice,
+		"effect":  tell.Effect,
+		"relic":   func(kind commitment.Word) string { return tell.Relic(terms, kind) },
+		"race":    func(r race) chart { return raceChart(terms.Clock, r) },
+		"life":    func(a agentView) chart { return lifeChart(terms.Clock, a) },
+		"sentence": func(text string) string {
+			first := min(len(text), 1)
+			return strings.ToUpper(text[:first]) + text[first:]
+		},
+	}).ParseFS(assets, "templates/*.html")
+	names, globErr := fs.Glob(assets, "templates/pages/*.html")
+	if err := cmp.Or(err, globErr); err != nil {
+		return nil, err
+	}
+	all := templates{}
+	for _, name := range names {
+		if all[strings.TrimSuffix(path.Base(name), ".html")], err = template.Must(base.Clone()).ParseFS(assets, name); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// frame is what every page and every answer of the API has around its own data.
+type frame struct {
+	Label      commitment.Word `json:"label"`
+	Season     string          `json:"season"`
+	Commitment string          `json:"commitment_sha256"`
+	Failures   []string        `json:"integrity_failures"`
+	Data       any             `json:"data"`
+
+	Page string `json:"-"`
+}
+
+func (s *Site) frame(name string, data any) (f frame) {
+	s.chronicle.Read(func(season *chronicle.Season) {
+		f = frame{s.terms.Label, s.terms.Name, season.Board.Commitment, append([]string{}, season.Failures...), data, name}
+	})
+	return f
+}
+
+// render writes nothing unless the whole page can be made.
+func (s *Site) render(w http.ResponseWriter, status int, name string, data any) error {
+	var page bytes.Buffer
+	if err := s.templates[name].ExecuteTemplate(&page, "layout", s.frame(name, data)); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = page.WriteTo(w) // Whoever asked has gone.
+	return nil
+}

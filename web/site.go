@@ -1,0 +1,179 @@
+// Package web is a season's site: its pages, the same data as JSON, the live feed, and what supporters do there.
+package web
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/rail"
+	"github.com/genesis-arena/gynt/runner"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+)
+
+//go:embed static templates
+var assets embed.FS
+
+// A client may ask for readsPerForm pages for each form that it may send, and make one account for every formsPerAccount.
+const readsPerForm, formsPerAccount = 10, 20
+
+// Options is all that a site has beyond a season's record.
+type Options struct {
+	// URL is its public address.
+	URL string
+	// Rate is how many forms one client may send in a minute.
+	Rate    int
+	Proxied bool
+	Log     *slog.Logger
+
+	Club *club.Season
+	Rail *rail.Rail
+	// Houses is where relics are sent.
+	Houses    map[commitment.House]runner.House
+	Histories map[commitment.House]client.History
+	Documents fs.FS
+}
+
+// Site is safe for concurrent use.
+type Site struct {
+	options   Options
+	terms     *commitment.Commitment
+	chronicle *chronicle.Chronicle
+	templates templates
+	passkeys  *passkeys
+	// rows is how long a list is before it goes on to another page.
+	rows int
+
+	reads, forms, accounts *httpx.Limiter
+	feed                   feed
+	readers                atomic.Int32
+	giving                 sync.Mutex
+}
+
+// New returns the site of a record. The caller calls Tend again and again.
+func New(record archive.Source, options Options) (*Site, error) {
+	s, err := newSite(record, false)
+	if err != nil {
+		return nil, err
+	}
+	limit := func(perMinute int) *httpx.Limiter { return &httpx.Limiter{PerMinute: max(perMinute, 1), Proxied: options.Proxied} }
+	s.options, s.reads, s.forms, s.accounts = options, limit(readsPerForm*options.Rate), limit(options.Rate), limit(options.Rate/formsPerAccount)
+	s.passkeys = newPasskeys(Origin(options.URL))
+	return s, nil
+}
+
+func newSite(record archive.Source, chainsOnly bool) (*Site, error) {
+	const rows = 50
+	c, err := chronicle.New(record, chainsOnly)
+	if err != nil {
+		return nil, err
+	}
+	s := &Site{terms: c.Terms(), chronicle: c, rows: rows}
+	s.templates, err = parseTemplates(c.Terms())
+	return s, err
+}
+
+// Origin returns the address at which passkeys work. They need a name, so a loopback address becomes localhost.
+func Origin(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	if ip := net.ParseIP(u.Hostname()); ip.IsLoopback() || ip.IsUnspecified() {
+		u.Host = strings.TrimSuffix("localhost:"+u.Port(), ":")
+	}
+	return u.String()
+}
+
+// Tend reads the chains' new blocks, awards points, and sends any relic that is on its way. Its error is what needs the operator's attention.
+func (s *Site) Tend(ctx context.Context) error {
+	err := errors.Join(s.chronicle.Sync(ctx), s.award(ctx), s.resendGifts(ctx))
+	s.chronicle.Read(func(season *chronicle.Season) {
+		if len(season.Failures) > 0 {
+			err = errors.Join(err, errors.New("an integrity failure: "+season.Failures[0]))
+		}
+	})
+	return err
+}
+
+// handler answers a request, unless it returns an error.
+type handler func(http.ResponseWriter, *http.Request) error
+
+// Mount adds the site's routes.
+func (s *Site) Mount(mux *http.ServeMux) {
+	get := func(path string, h handler) { mux.Handle("GET "+path, s.guard(s.reads, h)) }
+	post := func(path string, h handler) { mux.Handle("POST "+path, s.guard(s.forms, h)) }
+	for _, p := range s.pages() {
+		if p.path == "/" {
+			get("/{$}", s.showing(p))
+		} else {
+			get(p.path, s.showing(p))
+		}
+		get(p.apiPath(), s.answering(p))
+	}
+	get(apiRoot+"/openapi.json", s.describe)
+	get(apiRoot+"/events", s.stream)
+	get("/documents/{hash}", s.document)
+	get("/orders/{token}", s.orderPage)
+	get("/me", s.accountPage)
+	get("/static/{file}", static)
+	get("/", func(http.ResponseWriter, *http.Request) error { return errNotFound })
+
+	post("/houses/{house}/services/{service}", s.hire)
+	post("/houses/{house}/supply-drop", s.supply)
+	post("/orders/{token}", s.askRefund)
+	post("/disputes", s.complain)
+	post("/passkeys/join", s.beginJoining)
+	post("/passkeys/sign-in", s.beginSigningIn)
+	post("/passkeys/finish", s.finishCeremony)
+	post("/me/{action}", s.act)
+}
+
+// guard gives every answer its headers, and refuses what is past the rate, or is a form from another site.
+func (s *Site) guard(limiter *httpx.Limiter, h handler) http.Handler {
+	const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+	origins := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for name, value := range map[string]string{
+			"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin", "Cache-Control": "no-store",
+		} {
+			w.Header().Set(name, value)
+		}
+		var err error
+		switch {
+		case origins.Check(r) != nil:
+			err = &problemError{http.StatusForbidden, "That form came from another site."}
+		case !limiter.Allow(w, r):
+			err = errRate
+		default:
+			err = h(w, r)
+		}
+		if err != nil {
+			s.fail(w, r, err)
+		}
+	})
+}
+
+func static(w http.ResponseWriter, r *http.Request) error {
+	name := "static/" + r.PathValue("file")
+	if _, err := fs.Stat(assets, name); err != nil {
+		return errNotFound
+	}
+	w.Header().Set("Cache-Control", "max-age=300")
+	http.ServeFileFS(w, r, assets, name)
+	return nil
+}

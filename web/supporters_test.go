@@ -1,0 +1,164 @@
+package web_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/internal/ballot"
+	"github.com/genesis-arena/gynt/internal/club"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/testutil"
+	"github.com/genesis-arena/gynt/web/internal/chronicle"
+)
+
+func noCrowd(terms *testutil.Terms) { terms.Market.Supporters = 0 }
+
+type supporters struct {
+	Votes  []chronicle.Vote
+	Relics []chronicle.Relic
+	Best   []club.Supporter `json:"most_points"`
+}
+
+// atOnce sends 50 forms together, and returns how many were taken.
+func (f fan) atOnce(action string, form func(i int) string) int {
+	var taken, refused atomic.Int32
+	var senders sync.WaitGroup
+	for i := range 50 {
+		senders.Go(func() {
+			switch r, _ := f.try(http.MethodPost, "/me/"+action, form(i), f.header); r.code {
+			case http.StatusSeeOther:
+				taken.Add(1)
+			case http.StatusBadRequest:
+				refused.Add(1)
+			}
+		})
+	}
+	senders.Wait()
+	require.EqualValues(f.t, 50, taken.Load()+refused.Load())
+	return int(taken.Load())
+}
+
+func TestOfFiftyVotesAtOnceOneCountsAndARelicGoesToOneHouse(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, noCrowd).play(0)
+	ann, bob, choices := s.join("Annabel"), s.join("Bob"), ballot.Choices(s.Folder.Terms, 0)
+	require.Equal(t, 1, ann.atOnce("vote", func(i int) string { return fields("day", "0", "choice", string(choices[i%len(choices)])) }))
+
+	s.play(26)
+	require.Contains(t, bob.send("vote", "day", "0", "choice", "rally").body, "vote has closed")
+	vote := data[supporters](s, "/supporters").Votes[0]
+	require.EqualValues(t, 1, vote.Ballots)
+	list := s.get("/documents/" + vote.List).body
+	require.Equal(t, vote.List, fmt.Sprintf("%x", sha256.Sum256([]byte(list))))
+	require.NotContains(t, list, "Annabel")
+
+	require.Contains(t, bob.send("give", "relic", "1", "house", "hive").body, "not yours to give")
+	require.Equal(t, 1, ann.atOnce("give", func(i int) string { return fields("relic", "1", "house", string(commitment.Houses()[i%4])) }))
+	given := 0
+	for _, house := range s.Chains.Readers {
+		view, err := house.Latest(t.Context())
+		require.NoError(t, err)
+		relics, err := view.Relics(t.Context())
+		require.NoError(t, err)
+		given += len(relics)
+	}
+	require.Equal(t, 1, given)
+	require.Contains(t, ann.page(), "relic giver")
+}
+
+func TestGuessesEarnPointsAndAFounderMayGuessEarly(t *testing.T) {
+	t.Parallel()
+	s := newStage(t, noCrowd)
+	code, err := s.Staff.Club.IssuePass(t.Context())
+	require.NoError(t, err)
+	fans := map[commitment.House]fan{}
+	for _, house := range commitment.Houses() {
+		fans[house] = s.join(string(house))
+	}
+	require.Contains(t, fans["hive"].send("pick", "day", "0", "agent", "monolith/1").body, "not open for guesses")
+	founder := s.join("founder")
+	founder.do("redeem", "code", code)
+	founder.do("pick", "day", "0", "agent", "monolith/1")
+
+	s.play(0)
+	require.Contains(t, founder.send("predict", "day", "0", "house", "hive").body, "not open for guesses")
+	for house, f := range fans {
+		f.do("predict", "day", "1", "house", string(house))
+	}
+	s.play(48)
+
+	want, best, gains := map[string]int64{}, money.USD(0), map[string]money.USD{}
+	for _, house := range s.Chains.Readers {
+		view, err := house.Latest(t.Context())
+		require.NoError(t, err)
+		ends, err := view.Days(t.Context())
+		require.NoError(t, err)
+		gains[string(house.House())], best = ends[1].Counted-ends[0].Counted, max(best, ends[1].Counted-ends[0].Counted)
+		if house.House() == commitment.Monolith {
+			want["founder"] = int64(ends[0].Counted / money.Dollar)
+		}
+	}
+	for house, gain := range gains {
+		if gain == best {
+			want[house] = 10
+		}
+	}
+	s.until("the points", func() bool { return len(data[supporters](s, "/supporters").Best) >= len(want) })
+	got := map[string]int64{}
+	for _, supporter := range data[supporters](s, "/supporters").Best {
+		got[supporter.Name] = supporter.Points
+	}
+	require.Equal(t, want, got)
+}
+
+func TestFormsAreGuarded(t *testing.T) {
+	t.Parallel()
+	s := newStage(t).play(0)
+	ann, vote := s.join("ann"), fields("day", "0", "choice", "rally")
+	for name, value := range map[string]string{"Sec-Fetch-Site": "cross-site", "Origin": "https://elsewhere.example"} {
+		header := ann.header.Clone()
+		header.Set(name, value)
+		for _, path := range []string{"/me/vote", "/me/delete", "/disputes", "/passkeys/join", "/houses/hive/supply-drop"} {
+			require.Equal(t, http.StatusForbidden, s.ask(http.MethodPost, path, vote, header).code, path)
+		}
+	}
+	require.Contains(t, s.ask(http.MethodPost, "/me/vote", vote, nil).body, "Sign in first")
+	require.Contains(t, ann.send("vote", "day", "0", "choice", "meteor").body, "not one of the day")
+	require.Contains(t, ann.send("profile", "name", strings.Repeat("a", 1<<15)).body, "limit of 16 KiB")
+	require.Contains(t, s.ask(http.MethodPost, "/passkeys/finish", "{}", nil).body, "not accepted")
+	ann.do("vote", "day", "0", "choice", "rally")
+
+	dispute := func(pairs ...string) string { return s.ask(http.MethodPost, "/disputes", fields(pairs...), nil).body }
+	require.Contains(t, dispute("matter", "receipt", "claim", "wrong"), "the number of the receipt")
+	require.Contains(t, dispute("matter", "score", "claim", "It is\r\nwrong", "contact", "ann@example.org"), "web-1")
+	inbox, err := s.Staff.Club.Complaints(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, []club.Complaint{{Reference: "web-1", Matter: "score", Contact: "ann@example.org", Claim: "It is wrong"}}, inbox)
+	require.NotContains(t, s.get("/disputes").body, "ann@example.org")
+
+	before := data[front](s, "").Standings
+	drop := s.ask(http.MethodPost, "/houses/hive/supply-drop", fields("amount", "$2", "pay", "play"), nil)
+	s.until("the drop", func() bool { return strings.Contains(s.get(drop.header.Get("Location")).body, "Your order is credited") })
+	s.until("the credit", func() bool { return strings.Contains(s.get("/v1/season/houses/hive").body, `"credit_uusd":2000000`) })
+	require.Equal(t, before, data[front](s, "").Standings)
+
+	s.Config.Rate = 2
+	s.open()
+	statuses := func(path, form string) (codes []int) {
+		for range 2 {
+			codes = append(codes, s.ask(http.MethodPost, path, form, nil).code)
+		}
+		return slices.Compact(codes)
+	}
+	require.Equal(t, []int{http.StatusOK, http.StatusTooManyRequests}, statuses("/passkeys/join", fields("name", "bob", "house", "hive")))
+	require.Equal(t, []int{http.StatusTooManyRequests}, statuses("/disputes", ""))
+}
