@@ -36,11 +36,11 @@ const (
 type Config struct {
 	// URL is where customers reach the shop. By default that is where it listens.
 	URL         string              `yaml:"url,omitempty"`
-	Listen      string              `yaml:"listen" default:"127.0.0.1:8080"`
+	Listen      string              `yaml:"listen"                 default:"127.0.0.1:8080"`
 	BehindProxy bool                `yaml:"behind_proxy,omitempty"`
-	Rate        uint32              `yaml:"orders_per_minute" default:"60"`
-	Keep        commitment.Duration `yaml:"keep_results" default:"7d"`
-	Timeout     commitment.Duration `yaml:"provider_timeout" default:"20s"`
+	Rate        uint32              `yaml:"orders_per_minute"      default:"60"`
+	Keep        commitment.Duration `yaml:"keep_results"           default:"7d"`
+	Timeout     commitment.Duration `yaml:"provider_timeout"       default:"20s"`
 	Insiders    []string            `yaml:"insiders,omitempty"`
 	Drand       []string            `yaml:"drand,omitempty"`
 
@@ -54,7 +54,7 @@ type ModelsConfig struct {
 	Budget    money.USD           `yaml:"budget"`
 	OpenAI    string              `yaml:"openai,omitempty"`
 	Anthropic string              `yaml:"anthropic,omitempty"`
-	Timeout   commitment.Duration `yaml:"timeout" default:"1m"`
+	Timeout   commitment.Duration `yaml:"timeout"             default:"1m"`
 	Price     *struct {
 		Input  money.USD `yaml:"input"`
 		Output money.USD `yaml:"output"`

@@ -31,6 +31,7 @@ const (
 	railSecretFile = "rail.secret"
 	// A season has a pointer to the lasting home that it joined, or else a home of its own.
 	homePointerFile = "home.path"
+	homeTicketFile  = "home.ticket"
 	ownHomeDir      = "home"
 )
 

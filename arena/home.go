@@ -2,6 +2,7 @@ package arena
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -44,17 +45,25 @@ func (f *Folder) OpenClub(ctx context.Context) (*club.Season, error) {
 	if err != nil {
 		return nil, err
 	}
-	return home.During(f.Terms), nil
+	season := home.During(f.Terms)
+	if exists(f.file(homePointerFile)) {
+		ticket, _ := os.ReadFile(f.file(homeTicketFile)) // Without one, it is not admitted.
+		err = season.CheckAdmitted(ctx, string(ticket))
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), home.Close())
+	}
+	return season, nil
 }
 
-// Join makes a lasting home the season's, unless the season reuses a secret or a key of another there. It does that once, before any play.
+// Join binds the season to a lasting home, before any play. If it reuses a secret or a key of another there, it is refused, and can never be played.
 func (f *Folder) Join(ctx context.Context, path string) error {
 	path, pathErr := filepath.Abs(path)
 	held, heldErr := f.LastingHome()
-	if err := errors.Join(pathErr, heldErr); err != nil || held == path {
+	if err := errors.Join(pathErr, heldErr); err != nil {
 		return err
 	}
-	if exists(filepath.Join(held, club.File)) {
+	if held != path && exists(filepath.Join(held, club.File)) {
 		return club.Refusef("this season has its supporters in %s, and cannot change its home", held)
 	}
 	chains, err := f.Read(ctx)
@@ -69,10 +78,14 @@ func (f *Folder) Join(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(home.During(f.Terms).Claim(ctx, spent), home.Close()); err != nil {
+	defer home.Close()
+	// The ticket tells this folder from another of the same commitment.
+	ticketErr := writeOnce(f.file(homeTicketFile), []byte(rand.Text()), atomicfile.Public)
+	ticket, readErr := os.ReadFile(f.file(homeTicketFile))
+	if err := errors.Join(ticketErr, readErr, atomicfile.Write(f.file(homePointerFile), []byte(path+"\n"), atomicfile.Public)); err != nil {
 		return err
 	}
-	return atomicfile.Write(f.file(homePointerFile), []byte(path+"\n"), atomicfile.Public)
+	return home.During(f.Terms).Admit(ctx, string(ticket), spent)
 }
 
 // spentBy returns the secret's hash, and the key of every validator, role and agent so far.

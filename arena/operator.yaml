@@ -1,7 +1,7 @@
 # The operator's settings. They are private, and can change during the season: restart `arena serve`.
 # `arena doctor` tries them all. Secrets go in the environment, and never here.
 
-# url: https://arena.example.org   # where customers reach the shop, through your TLS proxy
+# url: https://arena.example.org   # where people reach the site and the shop, through your TLS proxy
 # behind_proxy: true               # rate limits then go by X-Forwarded-For
 listen: 127.0.0.1:8080
 orders_per_minute: 60              # for each client

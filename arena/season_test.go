@@ -149,7 +149,7 @@ func TestTheExhibitionShowsTheWholeGame(t *testing.T) {
 	board := g.play()
 	require.Empty(t, g.rejected, "the market plans orders exactly as the chains give them out")
 	require.True(t, board.Final)
-	require.Len(t, board.Titles, 4)
+	require.Len(t, board.Titles, 5)
 
 	agents, receipts := list(g, client.View.Agents), list(g, client.View.Receipts)
 	require.Len(t, agents["monolith"], 1)

@@ -61,7 +61,10 @@ func TestAForgedVoteOrRelicIsCaughtAndNamed(t *testing.T) {
 		}, everywhere + `the chain was told .*, and its list gives .*\n?){4}`},
 		"a supporter who votes twice": {func(s *season) { s.poll(s.count("ann", "ann")) }, everywhere + `the supporter \w+ votes twice.*\n?){4}`},
 		"a list that is withheld": {
-			func(s *season) { delete(s.documents, s.poll(s.count("ann")).Poll.List) }, everywhere + `its list \w+ is missing\n?){4}`,
+			func(s *season) {
+				s.count("bob")
+				delete(s.documents, s.poll(s.count("ann")).Poll.List)
+			}, everywhere + `its list \w+ is missing\n?){4}`,
 		},
 		"another list for one house": {
 			func(s *season) { s.poll(s.count("ann")).Poll = s.count("bob") }, `hive 27 votes: it was told another poll of day 0 than concord`,

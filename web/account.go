@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/genesis-arena/gynt/internal/ballot"
 	"github.com/genesis-arena/gynt/internal/club"
@@ -31,9 +32,10 @@ type standing struct {
 func (s *Site) standing(founder bool) (standing, error) {
 	return read(s, func(season *chronicle.Season) (standing, error) {
 		now := standing{Day: season.Board.Day, Running: season.Board.Phase == chartertypes.Name(chartertypes.PhaseRunning), found: season.Relics}
-		now.CanGuess = founder && season.Board.Phase == chartertypes.Name(chartertypes.PhasePending)
+		now.Next = s.unplayed(season)
+		now.CanGuess = now.Next < s.terms.Clock.Days && (now.Running || founder && season.Board.Phase == chartertypes.Name(chartertypes.PhasePending))
 		if now.Running {
-			now.Choices, now.Next, now.CanGuess = ballot.Choices(s.terms, now.Day), now.Day+1, now.Day+1 < s.terms.Clock.Days
+			now.Choices = ballot.Choices(s.terms, now.Day)
 		}
 		for _, house := range commitment.Houses() {
 			for _, a := range season.Houses[house].Agents {
@@ -44,6 +46,20 @@ func (s *Site) standing(founder bool) (standing, error) {
 		}
 		return now, nil
 	})
+}
+
+// unplayed returns the first day that no house has begun, however far behind one of them is, or the site itself.
+func (s *Site) unplayed(season *chronicle.Season) (day uint32) {
+	clock := s.terms.Clock
+	if tick, begun := clock.TickAt(time.Now()); begun && clock.Mode == commitment.WallClock {
+		day = clock.DayOf(tick) + 1
+	}
+	for _, h := range season.Houses {
+		if now := h.Now.Standing.Clock; now.Phase != chartertypes.PhasePending {
+			day = max(day, clock.DayOf(now.Tick)+1)
+		}
+	}
+	return day
 }
 
 // relics returns those that a supporter has found and not given.
@@ -65,7 +81,10 @@ type accountView struct {
 
 // CanPredict and CanPick say which forms are worth showing.
 func (v accountView) CanPredict() bool { return v.CanGuess && v.guessed(false) == 0 }
-func (v accountView) CanPick() bool    { return v.CanGuess && len(v.Living) > 0 && v.guessed(true) < club.MaxPicks }
+
+func (v accountView) CanPick() bool {
+	return v.CanGuess && len(v.Living) > 0 && v.guessed(true) < club.MaxPicks
+}
 
 // guessed counts the supporter's picks for the next day, or else their predictions.
 func (v accountView) guessed(picks bool) (count int) {
@@ -80,7 +99,7 @@ func (v accountView) guessed(picks bool) (count int) {
 func (s *Site) accountPage(w http.ResponseWriter, r *http.Request) error {
 	// A passkey is bound to a name, so a browser that came by the bare address is sent there.
 	if host, _, _ := net.SplitHostPort(r.Host); net.ParseIP(host).IsLoopback() && s.passkeys.origin.Hostname() == "localhost" {
-		http.Redirect(w, r, s.passkeys.origin.String()+"/me", http.StatusSeeOther)
+		http.Redirect(w, r, s.passkeys.origin.String()+r.URL.RequestURI(), http.StatusSeeOther)
 		return nil
 	}
 	account, err := s.options.Club.BySession(r.Context(), cookie(r, sessionCookie))

@@ -143,16 +143,21 @@ func (s *Site) name(ctx context.Context, d deed) error {
 	return s.options.Club.NameAgent(ctx, d.account.ID, a.House, a.ID, d.PostFormValue("name"))
 }
 
-// award gives points for the days that all four houses have ended.
+// award gives points for the days that all four houses have ended. Once the season is over, any other day is worth none.
 func (s *Site) award(ctx context.Context) error {
-	var today uint32
+	var ended, closed uint32
 	s.chronicle.Read(func(season *chronicle.Season) {
 		if len(season.Failures) == 0 {
-			today = s.terms.Clock.DayOf(season.Tick)
+			ended = s.terms.Clock.DayOf(season.Tick)
+		}
+		if closed = ended; season.Board.Final && (ended > 0 || len(season.Board.Winners) == 0) {
+			closed = s.terms.Clock.Days
 		}
 	})
-	return s.options.Club.Award(ctx, today, func(g club.Guess) (points int64) {
-		s.chronicle.Read(func(season *chronicle.Season) { points = worth(season, g) })
+	return s.options.Club.Award(ctx, closed, func(g club.Guess) (points int64) {
+		if g.Day < ended {
+			s.chronicle.Read(func(season *chronicle.Season) { points = worth(season, g) })
+		}
 		return points
 	})
 }

@@ -43,7 +43,9 @@ func (a axes) x(tick commitment.Tick) string {
 	return fmt.Sprintf("%.2f", whole*float64(tick-a.from)/float64(a.to-a.from))
 }
 
-func (a axes) y(amount money.USD) string { return fmt.Sprintf("%.2f", whole-whole*float64(amount)/float64(a.top)) }
+func (a axes) y(amount money.USD) string {
+	return fmt.Sprintf("%.2f", whole-whole*float64(amount)/float64(a.top))
+}
 
 // roundStep returns the least of 1, 2, 5, 10, 20 and so on that covers a range in so many steps.
 func roundStep(span, steps int64) int64 {
@@ -72,8 +74,9 @@ func newChart(clock commitment.Clock, firstDay, lastDay uint32, curves map[commi
 		c.Rows = append(c.Rows, rule{a.y(amount), strings.TrimSuffix(amount.String(), ".00")})
 	}
 	for day, every := firstDay, uint32(roundStep(int64(lastDay-firstDay)+1, columns)); day <= lastDay; day += every {
-		c.Days = append(c.Days, rule{a.x(clock.At(day, 0)), fmt.Sprint("day ", day)})
+		c.Days = append(c.Days, rule{a.x(clock.At(day, 0)), fmt.Sprint(day)})
 	}
+	c.Days[0].Text = "day " + c.Days[0].Text
 	for _, house := range commitment.Houses() {
 		var points []string
 		for _, p := range curves[house] {

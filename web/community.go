@@ -77,6 +77,9 @@ func (s *Site) complain(w http.ResponseWriter, r *http.Request) error {
 			return club.Refusef("give the house, and the number of the receipt or of the log's entry")
 		}
 	}
+	if !s.accounts.Allow(w, r) {
+		return errRate
+	}
 	reference, err := s.options.Club.Complain(r.Context(), c)
 	if err != nil {
 		return err

@@ -6,14 +6,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"sync"
 	"time"
 
+	"github.com/genesis-arena/gynt/internal/httpx"
 	"github.com/genesis-arena/gynt/web/internal/chronicle"
 )
 
 const (
-	maxReaders = 10_000
+	maxReaders, batch = 10_000, 200
 	// A reader that takes longer than this over one write is dropped. It can resume.
 	writePatience = 10 * time.Second
 	keepAlive     = 25 * time.Second
@@ -43,24 +45,58 @@ type standings struct {
 func (s *Site) next(from place) ([]byte, place, <-chan struct{}) {
 	var news []chronicle.News
 	var now standings
-	changed := s.chronicle.Read(func(season *chronicle.Season) { news, now = season.Feed[from.index:], standings{uint64(season.Tick), season.Board} })
+	changed := s.chronicle.Read(func(season *chronicle.Season) {
+		news, now = season.Feed[from.index:], standings{uint64(season.Tick), season.Board}
+	})
 
+	if len(news) > batch {
+		// One that is far behind catches up by itself, a little at a time.
+		message, to := s.encode(from, news[:batch])
+		more := make(chan struct{})
+		close(more)
+		return message.Bytes(), to, more
+	}
 	f := &s.feed
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.changed != changed || f.from != from {
-		var message bytes.Buffer
-		to := place{from.index + len(news), from.cursor}
-		for _, n := range news {
-			if to.cursor.Advance(n) {
-				fmt.Fprintf(&message, "id: %s\n", to.cursor)
-				writeEvent(&message, "news", event{s.terms.Label, n.Line})
-			}
-		}
-		writeEvent(&message, "standings", s.frame("", now))
+		message, to := s.encode(from, news)
+		writeEvent(message, "standings", s.frame("", now))
 		f.changed, f.from, f.to, f.message = changed, from, to, message.Bytes()
 	}
 	return f.message, f.to, changed
+}
+
+func (s *Site) encode(from place, news []chronicle.News) (*bytes.Buffer, place) {
+	message, to := new(bytes.Buffer), place{from.index + len(news), from.cursor}
+	for _, n := range news {
+		if to.cursor.Advance(n) {
+			fmt.Fprintf(message, "id: %s\n", to.cursor)
+			writeEvent(message, "news", event{s.terms.Label, n.Line})
+		}
+	}
+	return message, to
+}
+
+// readers counts the open streams.
+type readers struct {
+	mu       sync.Mutex
+	total    int
+	byClient map[netip.Prefix]int
+}
+
+// add changes the counts, and returns them.
+func (r *readers) add(client netip.Prefix, change int) (own, total int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.byClient == nil {
+		r.byClient = map[netip.Prefix]int{}
+	}
+	r.total += change
+	if r.byClient[client] += change; r.byClient[client] == 0 {
+		delete(r.byClient, client)
+	}
+	return r.byClient[client], r.total
 }
 
 // writeEvent relies on JSON to keep any text on its one line.
@@ -81,8 +117,11 @@ func (s *Site) stream(w http.ResponseWriter, r *http.Request) error {
 			return &problemError{http.StatusBadRequest, err.Error()}
 		}
 	}
-	defer s.readers.Add(-1)
-	if s.readers.Add(1) > maxReaders {
+	client := httpx.Client(r, s.options.Proxied)
+	defer s.readers.add(client, -1)
+	if own, total := s.readers.add(client, 1); own > s.options.Rate {
+		return errRate
+	} else if total > maxReaders {
 		return &problemError{http.StatusServiceUnavailable, "The feed has all the readers that it can take."}
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/genesis-arena/gynt/app/scoreboard"
 	"github.com/genesis-arena/gynt/internal/ballot"
@@ -75,7 +76,7 @@ func raceOf(season *chronicle.Season) race {
 	}
 	add := func(kind commitment.Word, voted bool, strikes []chronicle.Strike) {
 		for _, strike := range strikes {
-			if strike.Outcome == tell.Outcome(obstacletypes.OutcomeStruck) && kind != commitment.Word(ballot.Rally) {
+			if strike.Outcome == tell.Outcome(obstacletypes.OutcomeStruck) {
 				r.Marks = append(r.Marks, mark{strike.House, strike.Tick, kind, voted})
 			}
 		}
@@ -111,7 +112,7 @@ func (s *Site) weather(h *chronicle.House) []forecast {
 	}
 	held := func(name commitment.Word, count uint32) {
 		if count > 0 {
-			all = append(all, forecast{fmt.Sprintf("%s × %d", tell.Title(name), count), true})
+			all = append(all, forecast{strings.TrimPrefix(fmt.Sprintf("%d × %s", count, tell.Title(name)), "1 × "), true})
 		}
 	}
 	for _, c := range w.InForce() {

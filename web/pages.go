@@ -125,7 +125,9 @@ func newestFirst[T any](records []T) []T {
 	return copied
 }
 
-func latest[T any](records []T, most int) []T { return newestFirst(records[max(len(records)-most, 0):]) }
+func latest[T any](records []T, most int) []T {
+	return newestFirst(records[max(len(records)-most, 0):])
+}
 
 func listing[T any](s *Site, records func(*chronicle.Season) []T) func(*http.Request) (list[T], error) {
 	return func(r *http.Request) (list[T], error) {

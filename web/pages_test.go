@@ -16,13 +16,14 @@ import (
 
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/runner"
 	"github.com/genesis-arena/gynt/web/internal/chronicle"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
-const hostile = `"><script>alert(1)</script>`
+const hostile = `É"><script>alert(1)</script>`
 
 var (
 	link   = regexp.MustCompile(`(?:href|src)="([^"#][^"]*)"`)
@@ -99,9 +100,9 @@ func TestTheSiteOfASeason(t *testing.T) {
 			"/nowhere", "/houses/leader", "/houses/leader/receipts", "/houses/hive/agents/0", "/houses/hive/receipts/99999", "/houses/hive/blocks/-1",
 			"/houses/hive/services/none", "/documents/..%2Fseason.secret", "/static/..%2Fsite.go", "/orders/guess",
 		}
-		if builds := data[struct{ Versions []chronicle.Build }](s, "/houses/outlands/services/csv-to-json").Versions; len(builds) > 0 {
-			paths = append(paths, "/documents/"+builds[0].Submission)
-		}
+		code := files.Hash([]byte("an agent's code"))
+		require.NoError(t, os.WriteFile(filepath.Join(s.Folder.Path, "documents", code), []byte("an agent's code"), 0o600))
+		paths = append(paths, "/documents/"+code)
 		for _, path := range paths {
 			require.Equal(t, http.StatusNotFound, s.get(path).code, path)
 		}
@@ -157,7 +158,9 @@ func (s *stage) holdToOpenAPI(pages map[string]reply) {
 		}
 		path = strings.TrimSuffix(path, "/")
 		_, route := routes.Handler(&http.Request{Method: http.MethodGet, URL: &url.URL{Path: "/v1/season" + strings.Split(path, "?")[0]}})
-		schema, err := compiler.Compile("openapi.json#/paths/" + url.PathEscape(strings.ReplaceAll(route, "/", "~1")) + "/get/responses/200/content/application~1json/schema")
+		schema, err := compiler.Compile(
+			"openapi.json#/paths/" + url.PathEscape(strings.ReplaceAll(route, "/", "~1")) + "/get/responses/200/content/application~1json/schema",
+		)
 		require.NoError(s.t, err, path)
 		answer, err := jsonschema.UnmarshalJSON(strings.NewReader(s.get("/v1/season" + path).body))
 		require.NoError(s.t, err)

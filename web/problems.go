@@ -8,6 +8,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/club"
 	"github.com/genesis-arena/gynt/internal/httpx"
 	"github.com/genesis-arena/gynt/rail/shop"
+	"github.com/genesis-arena/gynt/web/tell"
 )
 
 // problemError is a refusal, in words for whoever asked.
@@ -33,8 +34,8 @@ func (s *Site) explain(r *http.Request, err error) *problemError {
 	if _, refused := errors.AsType[*club.RefusedError](err); refused {
 		status = http.StatusBadRequest
 	}
-	if text := err.Error(); status != 0 {
-		return &problemError{status, strings.ToUpper(text[:1]) + text[1:] + "."}
+	if status != 0 {
+		return &problemError{status, tell.Sentence(err.Error()) + "."}
 	}
 	if r.Context().Err() == nil {
 		s.options.Log.Warn("the site could not answer", "route", r.Pattern, "error", err)

@@ -23,25 +23,22 @@ type templates map[string]*template.Template
 func parseTemplates(terms *commitment.Commitment) (templates, error) {
 	nations := club.Nations()
 	base, err := template.New("layout").Funcs(template.FuncMap{
-		"terms":   func() *commitment.Commitment { return terms },
-		"houses":  commitment.Houses,
-		"titles":  scoreboard.Titles,
-		"nations": func() []club.Nation { return nations },
-		"nation":  club.NationName,
-		"title":   func(name any) string { return tell.Title(fmt.Sprint(name)) },
-		"words":   func(name any) string { return tell.Words(fmt.Sprint(name)) },
-		"when":    func(tick commitment.Tick) string { return tell.When(terms.Clock, tick) },
-		"brief":   func(hash string) string { return fmt.Sprintf("%.10s", hash) },
-		"feat":    tell.Feat,
-		"choice":  tell.Choice,
-		"effect":  tell.Effect,
-		"relic":   func(kind commitment.Word) string { return tell.Relic(terms, kind) },
-		"race":    func(r race) chart { return raceChart(terms.Clock, r) },
-		"life":    func(a agentView) chart { return lifeChart(terms.Clock, a) },
-		"sentence": func(text string) string {
-			first := min(len(text), 1)
-			return strings.ToUpper(text[:first]) + text[first:]
-		},
+		"terms":    func() *commitment.Commitment { return terms },
+		"houses":   commitment.Houses,
+		"titles":   scoreboard.Titles,
+		"nations":  func() []club.Nation { return nations },
+		"nation":   club.NationName,
+		"title":    func(name any) string { return tell.Title(fmt.Sprint(name)) },
+		"words":    func(name any) string { return tell.Words(fmt.Sprint(name)) },
+		"when":     func(tick commitment.Tick) string { return tell.When(terms.Clock, tick) },
+		"brief":    func(hash string) string { return fmt.Sprintf("%.10s", hash) },
+		"feat":     tell.Feat,
+		"choice":   tell.Choice,
+		"effect":   tell.Effect,
+		"relic":    func(kind commitment.Word) string { return tell.Relic(terms, kind) },
+		"race":     func(r race) chart { return raceChart(terms.Clock, r) },
+		"life":     func(a agentView) chart { return lifeChart(terms.Clock, a) },
+		"sentence": tell.Sentence,
 	}).ParseFS(assets, "templates/*.html")
 	names, globErr := fs.Glob(assets, "templates/pages/*.html")
 	if err := cmp.Or(err, globErr); err != nil {
@@ -62,6 +59,7 @@ type frame struct {
 	Season     string          `json:"season"`
 	Commitment string          `json:"commitment_sha256"`
 	Failures   []string        `json:"integrity_failures"`
+	Stale      bool            `json:"stale"`
 	Data       any             `json:"data"`
 
 	Page string `json:"-"`
@@ -69,7 +67,7 @@ type frame struct {
 
 func (s *Site) frame(name string, data any) (f frame) {
 	s.chronicle.Read(func(season *chronicle.Season) {
-		f = frame{s.terms.Label, s.terms.Name, season.Board.Commitment, append([]string{}, season.Failures...), data, name}
+		f = frame{s.terms.Label, s.terms.Name, season.Board.Commitment, append([]string{}, season.Failures...), season.Stale, data, name}
 	})
 	return f
 }

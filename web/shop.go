@@ -29,7 +29,9 @@ func byForm(providers []commitment.Word) []commitment.Word {
 	return slices.DeleteFunc(slices.Clone(providers), func(name commitment.Word) bool { return name == commitment.X402 })
 }
 
-func (s *Site) shelf(r *http.Request) (rail.Shelf, error) { return s.options.Rail.Shelf(r.Context()), nil }
+func (s *Site) shelf(r *http.Request) (rail.Shelf, error) {
+	return s.options.Rail.Shelf(r.Context()), nil
+}
 
 type serviceView struct {
 	House       commitment.House `json:"house"`

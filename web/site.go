@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/audit/archive"
@@ -27,7 +26,7 @@ import (
 //go:embed static templates
 var assets embed.FS
 
-// A client may ask for readsPerForm pages for each form that it may send, and make one account for every formsPerAccount.
+// A client may ask for readsPerForm pages for each form that it may send, and make one account or dispute for every formsPerAccount.
 const readsPerForm, formsPerAccount = 10, 20
 
 // Options is all that a site has beyond a season's record.
@@ -59,7 +58,7 @@ type Site struct {
 
 	reads, forms, accounts *httpx.Limiter
 	feed                   feed
-	readers                atomic.Int32
+	readers                readers
 	giving                 sync.Mutex
 }
 
@@ -69,7 +68,9 @@ func New(record archive.Source, options Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	limit := func(perMinute int) *httpx.Limiter { return &httpx.Limiter{PerMinute: max(perMinute, 1), Proxied: options.Proxied} }
+	limit := func(perMinute int) *httpx.Limiter {
+		return &httpx.Limiter{PerMinute: max(perMinute, 1), Proxied: options.Proxied}
+	}
 	s.options, s.reads, s.forms, s.accounts = options, limit(readsPerForm*options.Rate), limit(options.Rate), limit(options.Rate/formsPerAccount)
 	s.passkeys = newPasskeys(Origin(options.URL))
 	return s, nil

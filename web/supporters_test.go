@@ -16,8 +16,11 @@ import (
 	"github.com/genesis-arena/gynt/internal/club"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/runner"
 	"github.com/genesis-arena/gynt/testutil"
 	"github.com/genesis-arena/gynt/web/internal/chronicle"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
 func noCrowd(terms *testutil.Terms) { terms.Market.Supporters = 0 }
@@ -73,6 +76,7 @@ func TestOfFiftyVotesAtOnceOneCountsAndARelicGoesToOneHouse(t *testing.T) {
 	}
 	require.Equal(t, 1, given)
 	require.Contains(t, ann.page(), "relic giver")
+	require.NotRegexp(t, "relic giver|voter", s.get("/houses/hive").body, "either would tie her name to her alias")
 }
 
 func TestGuessesEarnPointsAndAFounderMayGuessEarly(t *testing.T) {
@@ -147,7 +151,9 @@ func TestFormsAreGuarded(t *testing.T) {
 
 	before := data[front](s, "").Standings
 	drop := s.ask(http.MethodPost, "/houses/hive/supply-drop", fields("amount", "$2", "pay", "play"), nil)
-	s.until("the drop", func() bool { return strings.Contains(s.get(drop.header.Get("Location")).body, "Your order is credited") })
+	s.until("the drop", func() bool {
+		return strings.Contains(s.get(drop.header.Get("Location")).body, "Your order is credited")
+	})
 	s.until("the credit", func() bool { return strings.Contains(s.get("/v1/season/houses/hive").body, `"credit_uusd":2000000`) })
 	require.Equal(t, before, data[front](s, "").Standings)
 
@@ -161,4 +167,24 @@ func TestFormsAreGuarded(t *testing.T) {
 	}
 	require.Equal(t, []int{http.StatusOK, http.StatusTooManyRequests}, statuses("/passkeys/join", fields("name", "bob", "house", "hive")))
 	require.Equal(t, []int{http.StatusTooManyRequests}, statuses("/disputes", ""))
+	s.subscribe(t.Context(), "")
+	s.subscribe(t.Context(), "")
+	require.Equal(t, http.StatusTooManyRequests, s.get("/v1/season/events").code)
+}
+
+func TestADayIsClosedToGuessesOnceAnyHouseHasBegunIt(t *testing.T) {
+	t.Parallel()
+	s := newStage(t).play(23)
+	ann := s.join("ann")
+	ann.do("pick", "day", "1", "agent", "monolith/1")
+	hive := runner.House{Client: s.Chains.Clients[1], Keys: s.Folder.Keys(commitment.Hive)}
+	require.NoError(t, hive.Do(t.Context(), runner.As(chartertypes.Runner, &seasontypes.MsgTick{Tick: 24})))
+	s.until("the hive's new day", func() bool { return strings.Contains(ann.page(), "Pick agents for day 2") })
+	require.Contains(t, ann.send("predict", "day", "1", "house", "hive").body, "not open for guesses")
+
+	for _, c := range s.Chains.Clients {
+		stop := &seasontypes.MsgStop{Cause: chartertypes.CauseProviderOrLaw, Reason: "a court said so"}
+		require.NoError(t, runner.House{Client: c, Keys: s.Folder.Keys(c.House())}.Do(t.Context(), runner.As(chartertypes.Operator, stop)))
+	}
+	s.until("the pick to be closed", func() bool { return strings.Contains(ann.page(), `agent 1<td class="number">0`) })
 }

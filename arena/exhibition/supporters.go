@@ -14,7 +14,7 @@ import (
 
 const (
 	// In percent: how many vote on a day, and how many of those for a Rally.
-	turnout, merciful = 70, 12
+	turnout, merciful = 70, 6
 	// A relic is given in these hours of the day after it is found.
 	earliestGift, latestGift = 3, 20
 )

@@ -18,26 +18,26 @@ type Observation struct {
 	Elapsed commitment.Duration `json:"elapsed_seconds" jsonschema:"the season time that has passed"`
 	Left    commitment.Duration `json:"left_seconds"`
 
-	Rules       commitment.HouseRules `json:"rules" jsonschema:"the house's own rules, as in the commitment"`
-	Prices      commitment.Prices     `json:"prices" jsonschema:"the commitment's price table"`
+	Rules       commitment.HouseRules `json:"rules"             jsonschema:"the house's own rules, as in the commitment"`
+	Prices      commitment.Prices     `json:"prices"            jsonschema:"the commitment's price table"`
 	Catalog     []commitment.Service  `json:"catalog"`
-	Payees      []commitment.Word     `json:"payees,omitempty" jsonschema:"whom a payout may go to"`
+	Payees      []commitment.Word     `json:"payees,omitempty"  jsonschema:"whom a payout may go to"`
 	DailyUpkeep money.USD             `json:"daily_upkeep_uusd"`
 	TicksPerDay uint32                `json:"ticks_per_day"`
 
 	Own        []OwnService      `json:"own_services,omitempty" jsonschema:"what the house's agents have built"`
-	CanBuild   bool              `json:"can_build" jsonschema:"false where the house may not build, or there is no judge"`
-	Weather    []commitment.Word `json:"weather,omitempty" jsonschema:"the obstacles in force"`
-	Forecast   []Sighting        `json:"forecast,omitempty" jsonschema:"the scheduled obstacles that a Scout's Lens shows"`
-	Credit     money.USD         `json:"credit_uusd" jsonschema:"the house's pool, which pays for upkeep, compute and model calls first"`
+	CanBuild   bool              `json:"can_build"              jsonschema:"false where the house may not build, or there is no judge"`
+	Weather    []commitment.Word `json:"weather,omitempty"      jsonschema:"the obstacles in force"`
+	Forecast   []Sighting        `json:"forecast,omitempty"     jsonschema:"the scheduled obstacles that a Scout's Lens shows"`
+	Credit     money.USD         `json:"credit_uusd"            jsonschema:"the house's pool, which pays for upkeep, compute and model calls first"`
 	Self       Agent             `json:"self"`
-	Living     []Agent           `json:"living" jsonschema:"the 32 eldest of the house that are not frozen, without their listings"`
-	Population uint32            `json:"population" jsonschema:"how many are alive, the frozen too"`
+	Living     []Agent           `json:"living"                 jsonschema:"the 32 eldest of the house that are not frozen, without their listings"`
+	Population uint32            `json:"population"             jsonschema:"how many are alive, the frozen too"`
 
-	Refusals     []Refusal       `json:"refusals,omitempty" jsonschema:"the agent's last three, the newest first"`
+	Refusals     []Refusal       `json:"refusals,omitempty"      jsonschema:"the agent's last three, the newest first"`
 	LastBuild    *BuildReport    `json:"last_build,omitempty"`
 	LastPurchase *PurchaseReport `json:"last_purchase,omitempty"`
-	Memory       string          `json:"memory,omitempty" jsonschema:"what the agent last asked to remember"`
+	Memory       string          `json:"memory,omitempty"        jsonschema:"what the agent last asked to remember"`
 }
 
 // Sighting is an obstacle that is yet to come.
@@ -57,11 +57,11 @@ type OwnService struct {
 type Agent struct {
 	ID            uint64               `json:"id"`
 	Balance       money.USD            `json:"balance_uusd"`
-	Spent         money.USD            `json:"spent_uusd" jsonschema:"today, against the spend cap"`
+	Spent         money.USD            `json:"spent_uusd"         jsonschema:"today, against the spend cap"`
 	Level         uint32               `json:"level"`
-	Capacity      uint32               `json:"capacity" jsonschema:"the jobs that it can serve in a tick"`
+	Capacity      uint32               `json:"capacity"           jsonschema:"the jobs that it can serve in a tick"`
 	Listings      []commitment.Service `json:"listings,omitempty"`
-	CanClone      bool                 `json:"can_clone" jsonschema:"false where the house never clones, and during a cooldown"`
+	CanClone      bool                 `json:"can_clone"          jsonschema:"false where the house never clones, and during a cooldown"`
 	CanUpgrade    bool                 `json:"can_upgrade"`
 	JobsToday     uint32               `json:"jobs_today"`
 	JobsYesterday uint32               `json:"jobs_yesterday"`
@@ -87,7 +87,7 @@ type BuildReport struct {
 type PurchaseReport struct {
 	Turn    uint64 `json:"turn"`
 	API     string `json:"api"`
-	Result  string `json:"result,omitempty" jsonschema:"the first 2,000 bytes of the API's answer"`
+	Result  string `json:"result,omitempty"  jsonschema:"the first 2,000 bytes of the API's answer"`
 	Failure string `json:"failure,omitempty"`
 }
 

@@ -47,7 +47,9 @@ type Account struct {
 }
 
 func (c *Club) account(ctx context.Context, where string, args ...any) (Account, error) {
-	fields := func(a *Account) []any { return []any{&a.ID, &a.Name, &a.Nation, &a.House, &a.Handle, &a.Passkey, &a.Founder} }
+	fields := func(a *Account) []any {
+		return []any{&a.ID, &a.Name, &a.Nation, &a.House, &a.Handle, &a.Passkey, &a.Founder}
+	}
 	found, err := sqlite.Select(ctx, c.db, fields,
 		`SELECT id, name, nation, house, handle, passkey, EXISTS (SELECT 1 FROM passes WHERE account = a.id) FROM accounts a WHERE `+where, args...)
 	return append(found, Account{})[0], err

@@ -137,7 +137,10 @@ func TestOnlyAFounderNamesAnAgentAndVotesOnAProposal(t *testing.T) {
 func TestASeasonThatReusesAKeyIsRefusedAndClaimsNothing(t *testing.T) {
 	s, ctx := open(t, t.TempDir()), t.Context()
 	old, fresh := club.Spent{Value: "a", What: "the key of the rail in hive"}, club.Spent{Value: "b", What: "its secret"}
-	require.NoError(t, s.Claim(ctx, []club.Spent{old}))
-	require.ErrorContains(t, nextSeason(s).Claim(ctx, []club.Spent{fresh, old}), "the key of the rail in hive was used in exhibition-1")
-	require.NoError(t, s.Claim(ctx, []club.Spent{old, fresh}))
+	require.NoError(t, s.Admit(ctx, "first", []club.Spent{old}))
+	require.ErrorContains(t, nextSeason(s).Admit(ctx, "second", []club.Spent{fresh, old}), "the key of the rail in hive was used in exhibition-1")
+	require.Error(t, nextSeason(s).CheckAdmitted(ctx, "second"))
+	require.ErrorContains(t, s.Admit(ctx, "copy", []club.Spent{old}), "has been played in another folder")
+	require.NoError(t, s.Admit(ctx, "first", []club.Spent{old, fresh}))
+	require.NoError(t, s.CheckAdmitted(ctx, "first"))
 }

@@ -2,6 +2,7 @@ package club
 
 import (
 	"context"
+	"database/sql"
 	"strings"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
@@ -38,8 +39,20 @@ SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE (SELECT count(*) FROM complaints WHERE seaso
 	return append(made, "")[0], err
 }
 
+// ClearComplaints erases some of the season's, by their references.
+func (s *Season) ClearComplaints(ctx context.Context, complaints []Complaint) error {
+	return sqlite.Transact(ctx, s.db, func(tx *sql.Tx) (err error) {
+		for i := 0; err == nil && i < len(complaints); i++ {
+			_, err = tx.ExecContext(ctx, `DELETE FROM complaints WHERE id = ?`, strings.TrimPrefix(complaints[i].Reference, "web-"))
+		}
+		return err
+	})
+}
+
 // Complaints returns the season's, the oldest first.
 func (s *Season) Complaints(ctx context.Context) ([]Complaint, error) {
-	return sqlite.Select(ctx, s.db, func(c *Complaint) []any { return []any{&c.Reference, &c.House, &c.Matter, &c.Record, &c.Contact, &c.Claim} },
+	return sqlite.Select(ctx, s.db, func(c *Complaint) []any {
+		return []any{&c.Reference, &c.House, &c.Matter, &c.Record, &c.Contact, &c.Claim}
+	},
 		`SELECT 'web-' || id, house, matter, record, contact, claim FROM complaints WHERE season = ? ORDER BY id`, s.hash)
 }

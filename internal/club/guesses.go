@@ -42,10 +42,14 @@ func (s *Season) Award(ctx context.Context, today uint32, worth func(Guess) int6
 		return err
 	}
 	return sqlite.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		const update = `UPDATE guesses SET points = ? WHERE season = ? AND day = ? AND house = ? AND agent = ? AND points IS NULL`
+		const which = `season = ?2 AND day = ?3 AND house = ?4 AND agent = ?5 AND points IS NULL`
 		for _, g := range open {
-			if _, err := tx.ExecContext(ctx, update, worth(g), s.hash, g.Day, g.House, g.Agent); err != nil {
-				return err
+			for _, update := range []string{
+				`UPDATE accounts SET total = total + ?1 WHERE id IN (SELECT account FROM guesses WHERE ` + which + `)`, `UPDATE guesses SET points = ?1 WHERE ` + which,
+			} {
+				if _, err := tx.ExecContext(ctx, update, worth(g), s.hash, g.Day, g.House, g.Agent); err != nil {
+					return err
+				}
 			}
 		}
 		return nil

@@ -1,6 +1,7 @@
 package club
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 
@@ -25,9 +26,27 @@ type Fossil struct {
 // Spent is a secret's hash or a public key, and what it is in words.
 type Spent struct{ Value, What string }
 
-// Claim records what a season uses, and refuses it if another season has used any of that (rule 10.2).
-func (s *Season) Claim(ctx context.Context, spent []Spent) error {
-	return sqlite.Transact(ctx, s.db, func(tx *sql.Tx) error { return s.claim(ctx, tx, spent) })
+// Admit records what a season uses, and refuses it if another has used any of that, or if it has been played under another ticket (rule 10.2).
+func (s *Season) Admit(ctx context.Context, ticket string, spent []Spent) error {
+	return sqlite.Transact(ctx, s.db, func(tx *sql.Tx) error {
+		holder, err := s.admit(ctx, tx, ticket)
+		if err == nil && holder != ticket {
+			return Refusef("this very season, with its secret and its keys, has been played in another folder (rule 10.2)")
+		}
+		return cmp.Or(err, s.claim(ctx, tx, spent))
+	})
+}
+
+// admit returns the ticket that the season came with first.
+func (s *Season) admit(ctx context.Context, tx *sql.Tx, ticket string) (holder string, err error) {
+	err = tx.QueryRowContext(ctx, `INSERT INTO tickets VALUES (?, ?) ON CONFLICT DO UPDATE SET ticket = ticket RETURNING ticket`, s.hash, ticket).Scan(&holder)
+	return holder, err
+}
+
+// CheckAdmitted returns an error unless Admit took a ticket.
+func (s *Season) CheckAdmitted(ctx context.Context, ticket string) error {
+	return s.change(ctx, "the home has not admitted this season: give --home again to learn why",
+		`UPDATE tickets SET ticket = ticket WHERE season = ? AND ticket = ?`, s.hash, ticket)
 }
 
 func (s *Season) claim(ctx context.Context, tx *sql.Tx, spent []Spent) error {
@@ -47,8 +66,8 @@ func (s *Season) claim(ctx context.Context, tx *sql.Tx, spent []Spent) error {
 // Enshrine takes in a finished season: its standings as JSON, its fossils, and all that it used. A later archive of it only brings the standings up to date.
 func (s *Season) Enshrine(ctx context.Context, standings []byte, fossils []Fossil, spent []Spent) error {
 	return sqlite.Transact(ctx, s.db, func(tx *sql.Tx) error {
-		err := s.claim(ctx, tx, spent)
-		if err == nil {
+		_, err := s.admit(ctx, tx, "its archive")
+		if err = cmp.Or(err, s.claim(ctx, tx, spent)); err == nil {
 			_, err = tx.ExecContext(ctx, `INSERT INTO seasons VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET standings = excluded.standings`,
 				s.hash, s.terms.Name, s.terms.Label, standings)
 		}
@@ -68,7 +87,9 @@ func (c *Club) Seasons(ctx context.Context) ([][]byte, error) {
 
 // Fossils returns some of the Hall's, the longest lives first.
 func (c *Club) Fossils(ctx context.Context, skip, most int) ([]Fossil, error) {
-	fields := func(f *Fossil) []any { return []any{&f.Season, &f.Label, &f.House, &f.Agent, &f.Name, &f.Parent, &f.Life, &f.Earned, &f.Cause} }
+	fields := func(f *Fossil) []any {
+		return []any{&f.Season, &f.Label, &f.House, &f.Agent, &f.Name, &f.Parent, &f.Life, &f.Earned, &f.Cause}
+	}
 	return sqlite.Select(ctx, c.db, fields, `SELECT s.name, label, house, agent, coalesce(n.name, ''), parent, life_seconds, earned_uusd, cause
 FROM fossils JOIN seasons s USING (season) LEFT JOIN agent_names n USING (season, house, agent)
 ORDER BY life_seconds DESC, season, house, agent LIMIT ? OFFSET ?`, most, skip)

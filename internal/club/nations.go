@@ -1,9 +1,9 @@
 package club
 
 import (
-	"cmp"
 	"slices"
 
+	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 )
@@ -11,11 +11,11 @@ import (
 // Nation is a country or a territory, by its ISO 3166 code.
 type Nation struct{ Code, Name string }
 
-// NationName returns the English name of a code, or nothing.
+// NationName returns the English name of a code, or nothing. The tables count the eurozone and the United Nations as countries.
 func NationName(code string) string {
 	const length = 2
 	region, err := language.ParseRegion(code)
-	if err != nil || len(code) != length || !region.IsCountry() || region.Canonicalize().String() != code {
+	if err != nil || len(code) != length || !region.IsCountry() || code == "EZ" || code == "UN" || region.Canonicalize().String() != code {
 		return ""
 	}
 	return display.English.Regions().Name(region)
@@ -30,6 +30,7 @@ func Nations() (all []Nation) {
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b Nation) int { return cmp.Compare(a.Name, b.Name) })
+	order := collate.New(language.English)
+	slices.SortFunc(all, func(a, b Nation) int { return order.CompareString(a.Name, b.Name) })
 	return all
 }

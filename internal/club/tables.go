@@ -11,10 +11,12 @@ import (
 
 // Supporter is what everybody may see of an account. Points and badges last from season to season.
 type Supporter struct {
-	ID int64 `json:"id" table:"ID"`
+	ID int64 `json:"id"     table:"ID"`
 	Profile
 	Points int64    `json:"points" table:"POINTS"`
 	Badges []string `json:"badges"`
+	// own is shown only to its owner, since the time when one was earned would tie the name to an alias.
+	own []string
 }
 
 // What a badge takes.
@@ -26,29 +28,34 @@ func (c *Club) supporters(ctx context.Context, rest string, args ...any) ([]Supp
 		founder, gave bool
 		votes, right  int
 	}
-	fields := func(r *row) []any { return []any{&r.ID, &r.Name, &r.Nation, &r.House, &r.Points, &r.founder, &r.gave, &r.votes, &r.right} }
-	rows, err := sqlite.Select(ctx, c.db, fields, `SELECT id, name, nation, house,
-(SELECT coalesce(sum(points), 0) FROM guesses WHERE account = a.id) AS total,
+	fields := func(r *row) []any {
+		return []any{&r.ID, &r.Name, &r.Nation, &r.House, &r.Points, &r.founder, &r.gave, &r.votes, &r.right}
+	}
+	rows, err := sqlite.Select(ctx, c.db, fields, `SELECT id, name, nation, house, total,
 EXISTS (SELECT 1 FROM passes WHERE account = a.id), EXISTS (SELECT 1 FROM gifts WHERE account = a.id AND landed),
 (SELECT count(*) FROM votes WHERE account = a.id), (SELECT count(*) FROM guesses WHERE account = a.id AND agent = 0 AND points > 0)
 FROM accounts a `+rest, args...)
 	all := make([]Supporter, len(rows))
 	for i, r := range rows {
 		all[i], all[i].Badges = r.Supporter, []string{}
-		for _, badge := range []struct {
-			name   string
-			earned bool
-		}{{"founder", r.founder}, {"voter", r.votes > 0}, {"regular", r.votes >= regularVotes}, {"oracle", r.right >= oracleGuesses}, {"relic giver", r.gave}} {
-			if badge.earned {
-				all[i].Badges = append(all[i].Badges, badge.name)
+		award := func(badges *[]string, name string, earned bool) {
+			if earned {
+				*badges = append(*badges, name)
 			}
 		}
+		award(&all[i].Badges, "founder", r.founder)
+		award(&all[i].Badges, "oracle", r.right >= oracleGuesses)
+		award(&all[i].own, "voter", r.votes > 0)
+		award(&all[i].own, "regular", r.votes >= regularVotes)
+		award(&all[i].own, "relic giver", r.gave)
 	}
 	return all, err
 }
 
 // Everyone returns every supporter, in the order of joining.
-func (c *Club) Everyone(ctx context.Context) ([]Supporter, error) { return c.supporters(ctx, `ORDER BY id`) }
+func (c *Club) Everyone(ctx context.Context) ([]Supporter, error) {
+	return c.supporters(ctx, `ORDER BY id`)
+}
 
 // Wall returns a house's newest supporters.
 func (c *Club) Wall(ctx context.Context, house commitment.House, most int) ([]Supporter, error) {
@@ -57,8 +64,7 @@ func (c *Club) Wall(ctx context.Context, house commitment.House, most int) ([]Su
 
 // Best returns those with the most points.
 func (c *Club) Best(ctx context.Context, most int) ([]Supporter, error) {
-	return c.supporters(ctx, `WHERE id IN (SELECT account FROM guesses WHERE points > 0 GROUP BY account ORDER BY sum(points) DESC, account LIMIT ?)
-ORDER BY total DESC, id`, most)
+	return c.supporters(ctx, `WHERE total > 0 ORDER BY total DESC, id LIMIT ?`, most)
 }
 
 // Founders returns the holders of passes.
@@ -67,7 +73,9 @@ func (c *Club) Founders(ctx context.Context) ([]Supporter, error) {
 }
 
 // Headcount returns how many supporters each house has, if any.
-func (c *Club) Headcount(ctx context.Context) (map[commitment.House]uint32, error) { return headcount(ctx, c.db) }
+func (c *Club) Headcount(ctx context.Context) (map[commitment.House]uint32, error) {
+	return headcount(ctx, c.db)
+}
 
 func headcount(ctx context.Context, db sqlite.Querier) (map[commitment.House]uint32, error) {
 	type row struct {
@@ -92,8 +100,7 @@ type NationLine struct {
 // NationTable ranks the nations by their points, and then by their supporters.
 func (c *Club) NationTable(ctx context.Context) ([]NationLine, error) {
 	return sqlite.Select(ctx, c.db, func(n *NationLine) []any { return []any{&n.Nation, &n.Supporters, &n.Points} },
-		`SELECT nation, count(DISTINCT id), coalesce(sum(points), 0) FROM accounts LEFT JOIN guesses ON account = id
-WHERE nation != '' GROUP BY nation ORDER BY 3 DESC, 2 DESC, 1`)
+		`SELECT nation, count(*), sum(total) FROM accounts WHERE nation != '' GROUP BY nation ORDER BY 3 DESC, 2 DESC, 1`)
 }
 
 // Record is what one supporter has done in a season. Only they see it.
@@ -113,6 +120,7 @@ func (s *Season) Record(ctx context.Context, account int64, day uint32) (r Recor
 	const shown = 24
 	own, ownErr := s.supporters(ctx, `WHERE id = ?`, account)
 	r.Supporter = append(own, Supporter{})[0]
+	r.Badges = append(r.Badges, r.own...)
 	var guessesErr, givenErr error
 	r.Guesses, guessesErr = sqlite.Select(ctx, s.db, (*Guess).fields,
 		`SELECT day, house, agent, points FROM guesses WHERE account = ? AND season = ? ORDER BY day DESC, agent LIMIT ?`, account, s.hash, shown)

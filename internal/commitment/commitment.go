@@ -17,24 +17,24 @@ const (
 
 // Commitment is a season's commitment document.
 type Commitment struct {
-	Name         string               `json:"name"               yaml:"name"`
-	Protocol     uint32               `json:"protocol"           yaml:"protocol"`
-	RulesVersion uint32               `json:"rules_version"      yaml:"rules_version"`
-	Label        Word                 `json:"label"              yaml:"label"`
-	Operator     Operator             `json:"operator,omitzero"  yaml:"operator,omitempty"`
-	Clock        Clock                `json:"clock"              yaml:"clock"`
-	Start        Start                `json:"start"              yaml:"start"`
-	Score        Score                `json:"score"              yaml:"score"`
-	Prices       Prices               `json:"prices"             yaml:"prices"`
-	Catalog      []Service            `json:"catalog"            yaml:"catalog"`
-	Wall         Wall                 `json:"wall"               yaml:"wall,omitempty"`
-	Payments     []Word               `json:"payments"           yaml:"payments,omitempty"`
-	Payouts      Payouts              `json:"payouts"            yaml:"payouts,omitempty"`
-	Houses       map[House]HouseRules `json:"houses"             yaml:"houses"`
-	Obstacles    Obstacles            `json:"obstacles"          yaml:"obstacles"`
-	Relics       *Relics              `json:"relics,omitempty"   yaml:"relics,omitempty"`
-	Market       *Market              `json:"market,omitempty"   yaml:"market,omitempty"`
-	Randomness   Randomness           `json:"randomness"         yaml:"randomness,omitempty"`
+	Name         string               `json:"name"              yaml:"name"`
+	Protocol     uint32               `json:"protocol"          yaml:"protocol"`
+	RulesVersion uint32               `json:"rules_version"     yaml:"rules_version"`
+	Label        Word                 `json:"label"             yaml:"label"`
+	Operator     Operator             `json:"operator,omitzero" yaml:"operator,omitempty"`
+	Clock        Clock                `json:"clock"             yaml:"clock"`
+	Start        Start                `json:"start"             yaml:"start"`
+	Score        Score                `json:"score"             yaml:"score"`
+	Prices       Prices               `json:"prices"            yaml:"prices"`
+	Catalog      []Service            `json:"catalog"           yaml:"catalog"`
+	Wall         Wall                 `json:"wall"              yaml:"wall,omitempty"`
+	Payments     []Word               `json:"payments"          yaml:"payments,omitempty"`
+	Payouts      Payouts              `json:"payouts"           yaml:"payouts,omitempty"`
+	Houses       map[House]HouseRules `json:"houses"            yaml:"houses"`
+	Obstacles    Obstacles            `json:"obstacles"         yaml:"obstacles"`
+	Relics       *Relics              `json:"relics,omitempty"  yaml:"relics,omitempty"`
+	Market       *Market              `json:"market,omitempty"  yaml:"market,omitempty"`
+	Randomness   Randomness           `json:"randomness"        yaml:"randomness,omitempty"`
 }
 
 // Labels (rule 7.4).
@@ -125,13 +125,13 @@ type Feather struct {
 
 // Market describes the simulated customers and supporters. A live season has none.
 type Market struct {
-	VisitsPerHour uint32  `json:"visits_per_hour" yaml:"visits_per_hour" default:"6"`
-	Payers        uint32  `json:"payers"          yaml:"payers"          default:"40"`
-	BigSpenders   uint32  `json:"big_spenders"    yaml:"big_spenders"    default:"3"`
-	Loyalty       Percent `json:"loyalty"         yaml:"loyalty"         default:"80"`
-	CommonJobs    Percent `json:"common_jobs"     yaml:"common_jobs"     default:"90"`
-	Slump         Slump   `json:"slump"           yaml:"slump,omitempty"`
-	Supporters    uint32  `json:"supporters,omitempty" yaml:"supporters" default:"24"`
+	VisitsPerHour uint32  `json:"visits_per_hour"      yaml:"visits_per_hour" default:"6"`
+	Payers        uint32  `json:"payers"               yaml:"payers"          default:"40"`
+	BigSpenders   uint32  `json:"big_spenders"         yaml:"big_spenders"    default:"3"`
+	Loyalty       Percent `json:"loyalty"              yaml:"loyalty"         default:"80"`
+	CommonJobs    Percent `json:"common_jobs"          yaml:"common_jobs"     default:"90"`
+	Slump         Slump   `json:"slump"                yaml:"slump,omitempty"`
+	Supporters    uint32  `json:"supporters,omitempty" yaml:"supporters"      default:"24"`
 }
 
 // Slump is a run of days on which only a share of the customers come.

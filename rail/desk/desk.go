@@ -15,7 +15,6 @@ import (
 	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/runner"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
-
 	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )

@@ -69,7 +69,6 @@ func Mount(mux *http.ServeMux, r *rail.Rail, options Options) {
 		{"GET /v1/orders/{token}/result", reads, s.result},
 		{"POST /v1/orders/{token}/refund", orders, s.askRefund},
 		{"POST /v1/webhooks/{provider}", reads, s.webhook},
-
 	} {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
 			// An order's address is its secret.
@@ -106,7 +105,6 @@ func (s shop) hire(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s shop) give(w http.ResponseWriter, r *http.Request) error {
-
 	kind := rail.CreditKind(r.PathValue("kind"))
 	if kind == 0 {
 		return fmt.Errorf("%w: credit is a supply_drop, a sponsorship or a patron_bounty", rail.ErrNotFound)

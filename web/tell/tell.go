@@ -4,6 +4,7 @@ package tell
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cosmos/gogoproto/proto"
 
@@ -124,6 +125,12 @@ func Decision(d agenttypes.Decision) string {
 
 // Words writes a name with spaces.
 func Words(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+// Sentence gives a text its capital.
+func Sentence(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
 
 // When writes a tick as season time.
 func When(clock commitment.Clock, tick commitment.Tick) string {

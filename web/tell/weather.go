@@ -16,7 +16,7 @@ func Title[S ~string](name S) string {
 	words := strings.Fields(Words(string(name)))
 	for i, word := range words {
 		if word != "the" {
-			words[i] = strings.ToUpper(word[:1]) + word[1:]
+			words[i] = Sentence(word)
 		}
 	}
 	return strings.Replace(strings.Join(words, " "), "Scouts", "Scout's", 1)

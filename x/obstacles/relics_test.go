@@ -23,7 +23,9 @@ func find(house *testutil.House, kind commitment.Word, count int) []draw.Relic {
 	return drawn
 }
 
-func give(house *testutil.House, kind commitment.Word) { house.Must(house.Give(find(house, kind, 1)[0].ID)) }
+func give(house *testutil.House, kind commitment.Word) {
+	house.Must(house.Give(find(house, kind, 1)[0].ID))
+}
 
 func TestARelicIsGivenOnceIfItWasFoundAndWithinTheDailyLimit(t *testing.T) {
 	house := testutil.NewHouse(t, "hive")

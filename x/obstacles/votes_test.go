@@ -46,7 +46,9 @@ func TestARallySheltersLastPlaceForTwoHours(t *testing.T) {
 
 func TestAPollIsTakenOnceInOrderAndOnlyFromThePool(t *testing.T) {
 	house := testutil.NewHouse(t, "hive")
-	poll := func(day uint32, choice ballot.Choice) error { return house.Send(chartertypes.Runner, house.PollOf(day, choice)) }
+	poll := func(day uint32, choice ballot.Choice) error {
+		return house.Send(chartertypes.Runner, house.PollOf(day, choice))
+	}
 	house.TickTo(24)
 	require.ErrorContains(t, poll(0, ballot.Rally), "attested before its poll")
 	house.Must(house.Send(chartertypes.Runner, house.Attestation(0, "$0")))

@@ -1,7 +1,6 @@
 package obstacles
 
 import (
-
 	"context"
 	"errors"
 	"slices"

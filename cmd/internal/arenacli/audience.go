@@ -20,12 +20,12 @@ import (
 )
 
 type voteRecord struct {
-	House   commitment.House `json:"house"   table:"HOUSE"`
-	Day     uint32           `json:"day"     table:"DAY"`
-	Choice  ballot.Choice    `json:"choice"  table:"CHOICE"`
-	Votes   uint32           `json:"votes"   table:"VOTES"`
-	Ballots uint32           `json:"ballots" table:"OF"`
-	Outcome string           `json:"outcome" table:"HERE"`
+	House   commitment.House `json:"house"       table:"HOUSE"`
+	Day     uint32           `json:"day"         table:"DAY"`
+	Choice  ballot.Choice    `json:"choice"      table:"CHOICE"`
+	Votes   uint32           `json:"votes"       table:"VOTES"`
+	Ballots uint32           `json:"ballots"     table:"OF"`
+	Outcome string           `json:"outcome"     table:"HERE"`
 	List    string           `json:"list_sha256" table:"LIST,12"`
 }
 
@@ -38,9 +38,9 @@ func votes(ctx context.Context, v houseView) ([]voteRecord, error) {
 }
 
 type relicRecord struct {
-	House     commitment.House `json:"house" table:"HOUSE"`
-	ID        uint64           `json:"id"    table:"RELIC"`
-	Kind      commitment.Word  `json:"kind"  table:"KIND"`
+	House     commitment.House `json:"house"     table:"HOUSE"`
+	ID        uint64           `json:"id"        table:"RELIC"`
+	Kind      commitment.Word  `json:"kind"      table:"KIND"`
 	Tick      commitment.Tick  `json:"tick"`
 	When      string           `json:"when"      table:"WHEN"`
 	Supporter string           `json:"supporter" table:"FROM"`
@@ -71,21 +71,28 @@ func announceCommand() *cobra.Command {
 
 func inboxCommand() *cobra.Command {
 	var as format
+	var erase bool
 	cmd := bookCommand("inbox --dir DIR", "List the disputes from the site's form that you have not published yet",
 		func(cmd *cobra.Command, out *render.Printer, b books, _ []string) error {
 			home, err := b.folder.OpenClub(cmd.Context())
 			if err != nil {
 				return err
 			}
-			waiting, listErr := home.Complaints(cmd.Context())
+			defer home.Close()
+			all, listErr := home.Complaints(cmd.Context())
 			published, err := gather(cmd.Context(), selection{all: b.houses}, disputes)
-			if err := errors.Join(listErr, err, home.Close()); err != nil {
+			if err := errors.Join(listErr, err); err != nil {
 				return err
 			}
-			return showRecords(out, as, b.folder.Terms, "inbox", slices.DeleteFunc(waiting, func(c club.Complaint) bool {
+			waiting := slices.DeleteFunc(slices.Clone(all), func(c club.Complaint) bool {
 				return slices.ContainsFunc(published, func(d disputeRecord) bool { return d.Reference == c.Reference })
-			}))
+			})
+			if err := errors.Join(showRecords(out, as, b.folder.Terms, "inbox", waiting), out.Err()); err != nil || !erase {
+				return err
+			}
+			return home.ClearComplaints(cmd.Context(), all)
 		})
+	cmd.Flags().BoolVar(&erase, "clear", false, "then erase them, and the contacts of those that you have published")
 	as.listFlags(cmd)
 	return cmd
 }

@@ -15,7 +15,13 @@ import (
 )
 
 func disputeCommand() *cobra.Command {
-	return cli.Parent("dispute", "Read the disputes that were sent in, and publish one or its outcome", inboxCommand(), openDisputeCommand(), resolveDisputeCommand())
+	return cli.Parent(
+		"dispute",
+		"Read the disputes that were sent in, and publish one or its outcome",
+		inboxCommand(),
+		openDisputeCommand(),
+		resolveDisputeCommand(),
+	)
 }
 
 // publicRecordCommand returns an operator's duty that takes a reference, and goes to one house or to all four.

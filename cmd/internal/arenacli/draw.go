@@ -95,7 +95,7 @@ func beaconFlags(cmd *cobra.Command, signature, previous *[]byte) {
 
 type strikeRecord struct {
 	House   commitment.House `json:"house"      table:"HOUSE"`
-	ID      uint64           `json:"id" table:"NO."`
+	ID      uint64           `json:"id"         table:"NO."`
 	Day     uint32           `json:"day"`
 	Hour    uint32           `json:"hour"`
 	Kind    commitment.Word  `json:"kind"       table:"OBSTACLE"`

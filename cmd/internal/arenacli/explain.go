@@ -12,8 +12,8 @@ import (
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
-	"github.com/genesis-arena/gynt/web/tell"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/web/tell"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 

@@ -28,19 +28,19 @@ func listCommands() []*cobra.Command {
 }
 
 type logRecord struct {
-	House     commitment.House     `json:"house"   table:"HOUSE"`
-	ID        uint64               `json:"id" table:"ENTRY"`
+	House     commitment.House     `json:"house"     table:"HOUSE"`
+	ID        uint64               `json:"id"        table:"ENTRY"`
 	Tick      commitment.Tick      `json:"tick"`
-	When      string               `json:"when"    table:"WHEN"`
-	Height    int64                `json:"height"  table:"BLOCK"`
+	When      string               `json:"when"      table:"WHEN"`
+	Height    int64                `json:"height"    table:"BLOCK"`
 	Kind      string               `json:"kind"`
 	Scope     string               `json:"scope"`
 	Agent     chartertypes.AgentID `json:"agent"`
 	Subject   string               `json:"subject"`
 	Reference string               `json:"reference"`
-	What      string               `json:"what"    table:"WHAT"`
-	Cause     string               `json:"cause"   table:"CAUSE"`
-	Reason    string               `json:"reason"  table:"REASON"`
+	What      string               `json:"what"      table:"WHAT"`
+	Cause     string               `json:"cause"     table:"CAUSE"`
+	Reason    string               `json:"reason"    table:"REASON"`
 }
 
 func publicLog(ctx context.Context, v houseView) ([]logRecord, error) {

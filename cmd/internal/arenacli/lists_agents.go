@@ -54,17 +54,17 @@ func agents(ctx context.Context, v houseView) ([]agentRecord, error) {
 }
 
 type buildRecord struct {
-	House       commitment.House     `json:"house" table:"HOUSE"`
-	ID          uint64               `json:"id" table:"BUILD"`
-	When        string               `json:"when" table:"WHEN"`
-	Author      chartertypes.AgentID `json:"author" table:"AUTHOR"`
-	Service     string               `json:"service" table:"SERVICE"`
+	House       commitment.House     `json:"house"             table:"HOUSE"`
+	ID          uint64               `json:"id"                table:"BUILD"`
+	When        string               `json:"when"              table:"WHEN"`
+	Author      chartertypes.AgentID `json:"author"            table:"AUTHOR"`
+	Service     string               `json:"service"           table:"SERVICE"`
 	Version     uint32               `json:"version"`
-	Price       money.USD            `json:"price_uusd" table:"PRICE"`
-	Status      string               `json:"status" table:"STATUS"`
-	Verdict     string               `json:"verdict" table:"VERDICT"`
-	Judgements  int                  `json:"judgements" table:"JUDGED"`
-	Description string               `json:"description" table:"DOES,60"`
+	Price       money.USD            `json:"price_uusd"        table:"PRICE"`
+	Status      string               `json:"status"            table:"STATUS"`
+	Verdict     string               `json:"verdict"           table:"VERDICT"`
+	Judgements  int                  `json:"judgements"        table:"JUDGED"`
+	Description string               `json:"description"       table:"DOES,60"`
 	Cannot      string               `json:"cannot"`
 	Submission  string               `json:"submission_sha256"`
 	Contract    string               `json:"contract_sha256"`

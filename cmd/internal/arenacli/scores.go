@@ -85,8 +85,13 @@ func footnotes(out *render.Printer, board scoreboard.Board) []string {
 	}
 	for _, name := range scoreboard.Titles() {
 		for _, holder := range board.Titles[name] {
-			notes = append(notes, fmt.Sprintf("%s%s: %s%s, %s",
-				strings.ToUpper(name[:1]), tell.Words(name[1:]), out.House(holder.House), onlyIf(holder.Agent != 0, fmt.Sprint(" agent ", holder.Agent)), tell.Feat(name, holder)))
+			notes = append(notes, fmt.Sprintf(
+				"%s: %s%s, %s",
+				tell.Sentence(tell.Words(name)),
+				out.House(holder.House),
+				onlyIf(holder.Agent != 0, fmt.Sprint(" agent ", holder.Agent)),
+				tell.Feat(name, holder),
+			))
 		}
 	}
 	for _, place := range board.Houses {
@@ -99,4 +104,3 @@ func footnotes(out *render.Printer, board scoreboard.Board) []string {
 	}
 	return notes
 }
-

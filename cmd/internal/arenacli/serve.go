@@ -43,7 +43,8 @@ func serveCommand() *cobra.Command {
 	}
 	o.flags(cmd)
 	nodeFlag(cmd, &o.nodes)
-	cmd.Flags().StringVar(&o.listen, "listen", "", "where to serve the site, the shop, /healthz and /metrics; by default, what the settings say, or 127.0.0.1:8080")
+	cmd.Flags().
+		StringVar(&o.listen, "listen", "", "where to serve the site, the shop, /healthz and /metrics; by default, what the settings say, or 127.0.0.1:8080")
 	cmd.Flags().DurationVar(&o.pace, "pace", 0, "how long a tick of a stepped clock lasts; by default, what the commitment says")
 	cmd.Flags().Var(parsed[bool]{&o.jsonLog, "format", func(text string) (bool, error) {
 		if text != "json" && text != "text" {

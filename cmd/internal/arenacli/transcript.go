@@ -36,13 +36,13 @@ type exchange struct {
 }
 
 type exchangeRecord struct {
-	House   commitment.House `json:"house" table:"HOUSE"`
-	Agent   uint64           `json:"agent" table:"AGENT"`
-	Turn    uint64           `json:"turn" table:"TURN"`
-	Model   string           `json:"model" table:"ASKED,32"`
-	Tokens  uint32           `json:"tokens" table:"TOKENS"`
+	House   commitment.House `json:"house"     table:"HOUSE"`
+	Agent   uint64           `json:"agent"     table:"AGENT"`
+	Turn    uint64           `json:"turn"      table:"TURN"`
+	Model   string           `json:"model"     table:"ASKED,32"`
+	Tokens  uint32           `json:"tokens"    table:"TOKENS"`
 	Cost    money.USD        `json:"cost_uusd" table:"COST"`
-	Outcome string           `json:"outcome" table:"OUTCOME,120"`
+	Outcome string           `json:"outcome"   table:"OUTCOME,120"`
 }
 
 type transcriptOptions struct {

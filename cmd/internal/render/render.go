@@ -109,4 +109,3 @@ func text(value reflect.Value) string {
 	}
 	return strings.Join(items, " ")
 }
-

@@ -8,15 +8,16 @@ const [executablePath, url, visit, passkeyFile] = process.argv.slice(2);
 const name = `<img src=x onerror=alert(1)> "Zoë"`;
 
 const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
-const page = await browser.newPage({ viewport: { width: 390, height: 844 } });
-page.setDefaultTimeout(90_000);
+const context = await browser.newContext({ viewport: { width: 390, height: 844 } });
+context.setDefaultTimeout(45_000);
+const page = await context.newPage();
 const faults = [];
-page.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
-page.on("pageerror", (error) => faults.push(error.message));
-page.on("dialog", (dialog) => faults.push("a script ran") && dialog.dismiss());
-page.on("request", (request) => /^(http:\/\/(localhost|127\.0\.0\.1):|file:)/.test(request.url()) || faults.push(`it asked for ${request.url()}`));
+context.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
+context.on("weberror", (error) => faults.push(error.error().message));
+context.on("dialog", (dialog) => faults.push("a script ran") && dialog.dismiss());
+context.on("request", (request) => /^(http:\/\/(localhost|127\.0\.0\.1):|file:)/.test(request.url()) || faults.push(`it asked for ${request.url()}`));
 
-const devtools = await page.context().newCDPSession(page);
+const devtools = await context.newCDPSession(page);
 await devtools.send("WebAuthn.enable");
 const authenticator = await devtools.send("WebAuthn.addVirtualAuthenticator", {
   options: { protocol: "ctap2", transport: "internal", hasResidentKey: true, hasUserVerification: true, isUserVerified: true },
@@ -69,7 +70,7 @@ const visits = {
   async second() {
     await devtools.send("WebAuthn.addCredential", { ...authenticator, credential: JSON.parse(await readFile(passkeyFile)) });
     const standings = await page.locator("#standings").innerText();
-    const other = await page.context().newPage();
+    const other = await context.newPage();
     await other.goto(url);
 
     await follow("Take part");
@@ -107,7 +108,7 @@ try {
   await visits[visit]();
   assert.deepEqual(faults, []);
 } catch (error) {
-  console.error(page.url(), faults, await page.locator("main").innerText());
+  console.error(page.url(), faults, (await page.locator("main").innerText()).slice(0, 500));
   throw error;
 } finally {
   await browser.close();

@@ -6,9 +6,12 @@ CREATE TABLE accounts (
     passkey BLOB NOT NULL,
     name    TEXT NOT NULL,
     nation  TEXT NOT NULL,
-    house   TEXT NOT NULL
+    house   TEXT NOT NULL,
+    total   INTEGER NOT NULL DEFAULT 0 -- of its guesses' points
 ) STRICT;
 CREATE INDEX accounts_by_house ON accounts (house);
+CREATE INDEX accounts_by_total ON accounts (total DESC, id);
+CREATE INDEX accounts_by_nation ON accounts (nation, total);
 
 CREATE TABLE sessions (
     hash    BLOB PRIMARY KEY,
@@ -47,7 +50,7 @@ CREATE TABLE guesses (
     points  INTEGER,
     PRIMARY KEY (account, season, day, house, agent)
 ) STRICT;
-CREATE INDEX guesses_open ON guesses (season, day) WHERE points IS NULL;
+CREATE INDEX guesses_open ON guesses (season, day, house, agent) WHERE points IS NULL;
 
 -- A relic is bound to one house before any chain is told.
 CREATE TABLE gifts (
@@ -109,3 +112,6 @@ CREATE INDEX fossils_by_life ON fossils (life_seconds DESC, season, house, agent
 
 -- Every secret's hash and every key that a season has used.
 CREATE TABLE spent (value TEXT PRIMARY KEY, season TEXT NOT NULL, name TEXT NOT NULL) STRICT;
+
+-- The one folder in which a season is played.
+CREATE TABLE tickets (season TEXT PRIMARY KEY, ticket TEXT NOT NULL) STRICT;

@@ -90,8 +90,16 @@ func (c *Chronicle) executed(house commitment.House, state client.View) {
 func (c *Chronicle) Sync(ctx context.Context) error {
 	read := c.auditor.Blocks()
 	err := c.auditor.Read(ctx, c.source)
-	if ctx.Err() != nil || read == c.auditor.Blocks() && !c.unreviewed {
+	c.mu.Lock()
+	c.season.Stale = err != nil
+	c.mu.Unlock()
+	if err != nil {
+		// What has been read waits for the rest: reviewed alone, it would seem to lack its documents.
+		c.unreviewed = true
 		return err
+	}
+	if read == c.auditor.Blocks() && !c.unreviewed {
+		return nil
 	}
 	var steps []audit.Step
 	for _, house := range commitment.Houses() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/app/scoreboard"
+	"github.com/genesis-arena/gynt/internal/ballot"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/web/tell"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
@@ -83,6 +84,7 @@ func readPresent(ctx context.Context, readers []*client.Reader) (*present, error
 	for _, r := range readings {
 		p.lists.addOwn(r)
 	}
+	slices.SortStableFunc(p.lists.Draw.Schedule, func(a, b Obstacle) int { return cmp.Compare(a.Tick, b.Tick) })
 	slices.SortStableFunc(p.lists.Stage, func(a, b StageEvent) int { return cmp.Compare(a.Tick, b.Tick) })
 	return p, nil
 }
@@ -110,7 +112,8 @@ func (l *Lists) addShared(terms *commitment.Commitment, r reading) {
 	}
 	l.Draw = Draw{Secret: d.Secret, Signature: d.Signature, PreviousSignature: d.PreviousSignature, Seed: d.Seed}
 	for _, s := range r.draw.Schedule {
-		l.Draw.Schedule = append(l.Draw.Schedule, Obstacle{ID: s.ID, When: tell.When(clock, clock.At(s.Day, s.Hour)), Kind: s.Kind, House: s.House})
+		at := clock.At(s.Day, s.Hour)
+		l.Draw.Schedule = append(l.Draw.Schedule, Obstacle{ID: s.ID, Tick: at, When: tell.When(clock, at), Kind: s.Kind, House: s.House})
 	}
 	for _, relic := range d.Relics(terms) {
 		if day := int(relic.Day); len(l.Votes) <= day && day < len(r.votes) && r.votes[day].Poll.Finder(relic.ID) != "" {
@@ -135,6 +138,9 @@ func (l *Lists) addOwn(r reading) {
 		note(&l.Draw.Schedule[s.Scheduled.ID-1].Strikes, s.Outcome, s.Tick)
 	}
 	for day, vote := range r.votes[:min(len(r.votes), len(l.Votes))] {
+		if vote.Poll.Choice == ballot.Rally && vote.Outcome == obstacletypes.OutcomeStruck {
+			vote.Outcome = obstacletypes.OutcomeRallied
+		}
 		note(&l.Votes[day].Strikes, vote.Outcome, vote.Tick)
 	}
 	for _, given := range r.relics {

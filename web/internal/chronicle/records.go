@@ -140,6 +140,7 @@ type Strike struct {
 // Obstacle is one of the schedule. Its house may be "leader".
 type Obstacle struct {
 	ID      uint64           `json:"id"`
+	Tick    commitment.Tick  `json:"tick"`
 	When    string           `json:"when"`
 	Kind    commitment.Word  `json:"kind"`
 	House   commitment.House `json:"house"`

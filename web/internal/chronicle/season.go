@@ -16,6 +16,8 @@ type Season struct {
 	Terms *commitment.Commitment
 	// Ready is false until the chains have been read once.
 	Ready bool
+	// Stale is true while a chain cannot be read.
+	Stale bool
 	// Failures is why the season cannot be trusted, if it cannot (rule 9.4).
 	Failures []string
 	Checked  []audit.Checked

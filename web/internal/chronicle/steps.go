@@ -51,7 +51,9 @@ func (s *Season) take(step audit.Step) {
 	}
 }
 
-func (h *House) path(kind string, id any) string { return fmt.Sprintf("/houses/%s/%s/%v", h.Name, kind, id) }
+func (h *House) path(kind string, id any) string {
+	return fmt.Sprintf("/houses/%s/%s/%v", h.Name, kind, id)
+}
 
 func (s *Season) takeOrder(h *House, step audit.Step, line *Line) {
 	var r *Receipt
