@@ -47,11 +47,11 @@ linters:
           list-mode: strict
           allow: [$gostd, google.golang.org/protobuf/encoding/protowire]
         leaves:
-          files: ["${base-path}/internal/**", "${base-path}/judge/**", "**/judgecli/**", "**/cmd/internal/cli/**"]
+          files: ["${base-path}/internal/**", "${base-path}/judge/**", "${base-path}/league/**", "**/judgecli/**", "**/cmd/internal/cli/**"]
           deny:
-            - {pkg: github.com/cosmos, desc: the leaves and the judge import no Cosmos code}
-            - {pkg: cosmossdk.io, desc: the leaves and the judge import no Cosmos code}
-            - {pkg: github.com/cometbft, desc: the leaves and the judge import no Cosmos code}
+            - {pkg: github.com/cosmos, desc: these import no Cosmos code}
+            - {pkg: cosmossdk.io, desc: these import no Cosmos code}
+            - {pkg: github.com/cometbft, desc: these import no Cosmos code}
             - {pkg: github.com/genesis-arena/gynt/app, desc: imports point one way}
             - {pkg: github.com/genesis-arena/gynt/x, desc: imports point one way}
     forbidigo:

@@ -155,6 +155,9 @@ func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	s.Shop.mount(mux, s.Log)
 	s.site.Mount(mux)
+	if s.League != nil {
+		s.League.Mount(mux)
+	}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
 		health, status := s.Health(), http.StatusOK

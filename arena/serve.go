@@ -13,6 +13,7 @@ import (
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/model"
+	"github.com/genesis-arena/gynt/league"
 	"github.com/genesis-arena/gynt/runner"
 	"github.com/genesis-arena/gynt/web"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
@@ -31,6 +32,8 @@ type Server struct {
 	Chains *Chains
 	Staff  *Staff
 	Shop   *Shop
+	// League may be nil.
+	League *league.League
 	Log    *slog.Logger
 
 	// Pace is how long a tick of a stepped clock lasts.
@@ -93,6 +96,9 @@ func (s *Server) Run(ctx context.Context) error {
 	jobs.Go(func() {
 		s.repeat(ctx, task{name: "site"}, func() (time.Duration, error) { return sitePause, s.site.Tend(ctx) })
 	})
+	if s.League != nil {
+		jobs.Go(func() { s.League.Run(ctx) })
+	}
 	jobs.Wait()
 	return nil
 }

@@ -24,7 +24,7 @@ func (s *Server) OpenSite(ctx context.Context) error {
 	}
 	s.site, err = web.New(record, web.Options{
 		URL: s.Config.URL, Rate: int(s.Config.Rate), Proxied: s.Config.BehindProxy, Log: s.Log,
-		Club: s.Staff.Club, Rail: s.Shop.Rail, Houses: houses, Histories: s.Chains.Histories, Documents: s.Folder.Documents(),
+		Club: s.Staff.Club, Rail: s.Shop.Rail, Houses: houses, Histories: s.Chains.Histories, Documents: s.Folder.Documents(), League: s.League,
 	})
 	return err
 }

@@ -1,17 +1,15 @@
 package web
 
 import (
-	"errors"
-	"fmt"
 	"net/http"
 	"reflect"
 	"regexp"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/internal/openapi"
 	"github.com/genesis-arena/gynt/web/internal/chronicle"
 )
 
@@ -29,80 +27,40 @@ type event struct {
 	chronicle.Line
 }
 
-type object = map[string]any
+type object = openapi.Object
 
 var pathParameter = regexp.MustCompile(`\{(\w+)}`)
 
 // describe answers with the API's OpenAPI description, which follows from the views' own types.
 func (s *Site) describe(w http.ResponseWriter, _ *http.Request) error {
-	failure, err := schemaOf(reflect.TypeFor[refusal]())
-	if err != nil {
-		return err
-	}
 	paths := object{apiRoot + "/events": object{"get": object{
 		"summary": "The feed as server-sent events: news, each with an id to resume from, and then standings",
 		"parameters": []object{
-			parameter("Last-Event-ID", "header", "string", "The id of the last event that was had. 0.0.0.0 is the start; with none, the stream begins now"),
-			parameter("after", "query", "string", "The same, for a first request from a browser"),
+			openapi.Parameter("Last-Event-ID", "header", "string", "The id of the last event that was had. 0.0.0.0 is the start; with none, the stream begins now"),
+			openapi.Parameter("after", "query", "string", "The same, for a first request from a browser"),
 		},
-		"responses": object{"200": response("text/event-stream", object{"type": "string"}), "default": response("application/json", failure)},
+		"responses": openapi.Responses("text/event-stream", object{"type": "string"}, reflect.TypeFor[refusal]()),
 	}}}
 	for _, p := range s.pages() {
-		around, frameErr := schemaOf(reflect.TypeFor[frame]())
-		data, err := schemaOf(p.view)
-		if err := errors.Join(frameErr, err); err != nil {
-			return fmt.Errorf("%s: %w", p.path, err)
-		}
+		around, data := openapi.Schema(reflect.TypeFor[frame]()), openapi.Schema(p.view)
 		around.Properties["data"] = data
 		paths[p.apiPath()] = object{"get": object{
-			"summary": p.summary, "parameters": parametersOf(p, data),
-			"responses": object{"200": response("application/json", around), "default": response("application/json", failure)},
+			"summary": p.summary, "parameters": parametersOf(p, data), "responses": openapi.Responses("application/json", around, reflect.TypeFor[refusal]()),
 		}}
 	}
-	info := object{"title": "Genesis Arena: the season", "version": "1", "description": "Money is in micro-dollars, and days count from 0. Fields may be added."}
-	httpx.JSON(w, http.StatusOK, object{"openapi": "3.1.0", "info": info, "paths": paths})
+	httpx.JSON(w, http.StatusOK, openapi.Document("Genesis Arena: the season", "Money is in micro-dollars, and days count from 0. Fields may be added.", paths))
 	return nil
-}
-
-func schemaOf(t reflect.Type) (*jsonschema.Schema, error) {
-	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{})
-	allowMore(schema)
-	return schema, err
-}
-
-// allowMore lets a later version add fields.
-func allowMore(schema *jsonschema.Schema) {
-	if schema == nil {
-		return
-	}
-	if schema.Properties != nil {
-		schema.AdditionalProperties = nil
-	}
-	for _, property := range schema.Properties {
-		allowMore(property)
-	}
-	allowMore(schema.Items)
-	allowMore(schema.AdditionalProperties)
 }
 
 func parametersOf(p page, data *jsonschema.Schema) []object {
 	parameters := []object{}
 	for _, match := range pathParameter.FindAllStringSubmatch(p.path, -1) {
-		parameters = append(parameters, parameter(match[1], "path", "string", ""))
+		parameters = append(parameters, openapi.Parameter(match[1], "path", "string", ""))
 	}
 	for _, name := range []string{"before", "after"} {
 		if data.Properties[name] != nil || name == "before" && data.Properties["decisions"] != nil {
-			parameters = append(parameters, parameter(name, "query", "integer", "For the next page: the answer's own "+name+", unless that is zero"))
+			parameters = append(parameters, openapi.Parameter(name, "query", "integer", "For the next page: the answer's own "+name+", unless that is zero"))
 		}
 	}
 	return parameters
-}
-
-func parameter(name, in, kind, description string) object {
-	return object{"name": name, "in": in, "required": in == "path", "schema": object{"type": kind}, "description": description}
-}
-
-func response(media string, schema any) object {
-	_, kind, _ := strings.Cut(media, "/")
-	return object{"description": kind, "content": object{media: object{"schema": schema}}}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/genesis-arena/gynt/internal/club"
 	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/league"
 	"github.com/genesis-arena/gynt/rail/shop"
 	"github.com/genesis-arena/gynt/web/tell"
 )
@@ -34,6 +35,9 @@ func (s *Site) explain(r *http.Request, err error) *problemError {
 	if _, refused := errors.AsType[*club.RefusedError](err); refused {
 		status = http.StatusBadRequest
 	}
+	if _, refused := errors.AsType[*league.RefusedError](err); refused {
+		status = http.StatusNotFound
+	}
 	if status != 0 {
 		return &problemError{status, tell.Sentence(err.Error()) + "."}
 	}
@@ -46,7 +50,7 @@ func (s *Site) explain(r *http.Request, err error) *problemError {
 func (s *Site) fail(w http.ResponseWriter, r *http.Request, err error) {
 	p := s.explain(r, err)
 	if strings.HasPrefix(r.URL.Path, "/v1/") || strings.HasPrefix(r.URL.Path, "/passkeys/") {
-		httpx.JSON(w, p.Status, refusal{s.terms.Label, p.Text})
+		httpx.JSON(w, p.Status, refusal{s.frame("", nil).Label, p.Text})
 	} else if s.render(w, p.Status, "problem", p) != nil {
 		http.Error(w, p.Text, p.Status)
 	}

@@ -32,6 +32,7 @@ func parseTemplates(terms *commitment.Commitment) (templates, error) {
 		"words":    func(name any) string { return tell.Words(fmt.Sprint(name)) },
 		"when":     func(tick commitment.Tick) string { return tell.When(terms.Clock, tick) },
 		"brief":    func(hash string) string { return fmt.Sprintf("%.10s", hash) },
+		"game":     gameTitle,
 		"feat":     tell.Feat,
 		"choice":   tell.Choice,
 		"effect":   tell.Effect,
@@ -62,15 +63,23 @@ type frame struct {
 	Stale      bool            `json:"stale"`
 	Data       any             `json:"data"`
 
-	Page string `json:"-"`
+	Page   string `json:"-"`
+	League bool   `json:"-"`
 }
 
-func (s *Site) frame(name string, data any) (f frame) {
-	s.chronicle.Read(func(season *chronicle.Season) {
-		f = frame{s.terms.Label, s.terms.Name, season.Board.Commitment, append([]string{}, season.Failures...), season.Stale, data, name}
-	})
+func (s *Site) frame(name string, data any) frame {
+	f := frame{Failures: []string{}, Data: data, Page: name, League: s.options.League != nil}
+	if s.chronicle != nil {
+		s.chronicle.Read(func(season *chronicle.Season) {
+			f.Label, f.Season, f.Commitment = s.terms.Label, s.terms.Name, season.Board.Commitment
+			f.Failures, f.Stale = append(f.Failures, season.Failures...), season.Stale
+		})
+	}
 	return f
 }
+
+// InLeague reports whether the page is one of the league's, to which the season's label does not apply.
+func (f frame) InLeague() bool { return f.Season == "" || strings.HasPrefix(f.Page, "league") }
 
 // render writes nothing unless the whole page can be made.
 func (s *Site) render(w http.ResponseWriter, status int, name string, data any) error {

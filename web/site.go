@@ -18,6 +18,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/club"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/league"
 	"github.com/genesis-arena/gynt/rail"
 	"github.com/genesis-arena/gynt/runner"
 	"github.com/genesis-arena/gynt/web/internal/chronicle"
@@ -44,6 +45,8 @@ type Options struct {
 	Houses    map[commitment.House]runner.House
 	Histories map[commitment.House]client.History
 	Documents fs.FS
+	// League, if there is one, has its pages on the site.
+	League *league.League
 }
 
 // Site is safe for concurrent use.
@@ -68,12 +71,16 @@ func New(record archive.Source, options Options) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.limit(options)
+	s.passkeys = newPasskeys(Origin(options.URL))
+	return s, nil
+}
+
+func (s *Site) limit(options Options) {
 	limit := func(perMinute int) *httpx.Limiter {
 		return &httpx.Limiter{PerMinute: max(perMinute, 1), Proxied: options.Proxied}
 	}
 	s.options, s.reads, s.forms, s.accounts = options, limit(readsPerForm*options.Rate), limit(options.Rate), limit(options.Rate/formsPerAccount)
-	s.passkeys = newPasskeys(Origin(options.URL))
-	return s, nil
 }
 
 func newSite(record archive.Source, chainsOnly bool) (*Site, error) {
@@ -117,6 +124,17 @@ type handler func(http.ResponseWriter, *http.Request) error
 func (s *Site) Mount(mux *http.ServeMux) {
 	get := func(path string, h handler) { mux.Handle("GET "+path, s.guard(s.reads, h)) }
 	post := func(path string, h handler) { mux.Handle("POST "+path, s.guard(s.forms, h)) }
+	get("/static/{file}", static)
+	get("/", func(http.ResponseWriter, *http.Request) error { return errNotFound })
+	if s.options.League != nil {
+		for _, p := range s.leaguePages() {
+			get(p.path, s.showing(p))
+		}
+	}
+	if s.chronicle == nil {
+		mux.Handle("GET /{$}", http.RedirectHandler("/league", http.StatusSeeOther))
+		return
+	}
 	for _, p := range s.pages() {
 		if p.path == "/" {
 			get("/{$}", s.showing(p))
@@ -130,8 +148,6 @@ func (s *Site) Mount(mux *http.ServeMux) {
 	get("/documents/{hash}", s.document)
 	get("/orders/{token}", s.orderPage)
 	get("/me", s.accountPage)
-	get("/static/{file}", static)
-	get("/", func(http.ResponseWriter, *http.Request) error { return errNotFound })
 
 	post("/houses/{house}/services/{service}", s.hire)
 	post("/houses/{house}/supply-drop", s.supply)

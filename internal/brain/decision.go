@@ -91,25 +91,33 @@ func unreadable(cause string) Decision {
 	return Decision{Action: Unreadable, Reason: plain.Clip(cause, MaxReason)}
 }
 
-func parse(text string) (Decision, error) {
+// Decode reads an answer that is one JSON object, alone or in a code fence. Nothing is picked out of prose.
+func Decode(text string, target any) error {
 	if len(text) > MaxAnswer {
-		return Decision{}, fmt.Errorf("the answer has more than %d KiB", MaxAnswer>>10)
+		return fmt.Errorf("the answer has more than %d KiB", MaxAnswer>>10)
 	}
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
 	if fenced := fence.FindStringSubmatch(text); fenced != nil {
 		text = strings.TrimSpace(fenced[1])
 	}
 	if err := checkObject(text); err != nil {
-		return Decision{}, err
+		return err
 	}
-	var a answer
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&a)
+	err := decoder.Decode(target)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return Decision{}, fmt.Errorf("%s cannot be the %s that was given", strings.TrimPrefix(mistyped.Field, "Decision."), mistyped.Value)
+		return fmt.Errorf("%s cannot be the %s that was given", strings.TrimPrefix(mistyped.Field, "Decision."), mistyped.Value)
 	} else if err != nil {
-		return Decision{}, errors.New(strings.TrimPrefix(err.Error(), "json: "))
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return nil
+}
+
+func parse(text string) (Decision, error) {
+	var a answer
+	if err := Decode(text, &a); err != nil {
+		return Decision{}, err
 	}
 	if a.PriceDollars != nil && a.Price != 0 || a.AmountDollars != nil && a.Amount != 0 {
 		return Decision{}, errors.New("give an amount in dollars or in micro-dollars, and not in both")

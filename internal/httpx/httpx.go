@@ -56,21 +56,28 @@ type Limiter struct {
 
 // Allow takes one request from a client's allowance. If there is none, it sets Retry-After.
 func (l *Limiter) Allow(w http.ResponseWriter, r *http.Request) bool {
+	allowed := l.Take(Client(r, l.Proxied))
+	if !allowed {
+		RetryAfter(w, l.Pause())
+	}
+	return allowed
+}
+
+// Pause returns how long it takes to be allowed one more request.
+func (l *Limiter) Pause() time.Duration { return time.Minute / time.Duration(l.PerMinute) }
+
+// Take is Allow for a client that is known.
+func (l *Limiter) Take(client netip.Prefix) bool {
 	const remembered = 50_000
-	client := Client(r, l.Proxied)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.clients == nil || len(l.clients) >= remembered {
 		l.clients, l.earlier = map[netip.Prefix]*rate.Limiter{}, l.clients
 	}
 	if l.clients[client] == nil {
-		l.clients[client] = cmp.Or(l.earlier[client], rate.NewLimiter(rate.Every(time.Minute/time.Duration(l.PerMinute)), l.PerMinute))
+		l.clients[client] = cmp.Or(l.earlier[client], rate.NewLimiter(rate.Every(l.Pause()), l.PerMinute))
 	}
-	if l.clients[client].Allow() {
-		return true
-	}
-	RetryAfter(w, time.Minute/time.Duration(l.PerMinute))
-	return false
+	return l.clients[client].Allow()
 }
 
 // Client returns who sent a request: an IPv4 address, or the IPv6 network that one subscriber has.

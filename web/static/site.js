@@ -1,8 +1,9 @@
-// The site works without this, apart from the live front page and passkeys.
+// The site works without this, apart from the live pages and passkeys.
 
 // The front page is fetched again at most this often, in milliseconds, so that a crowd stays cheap.
 const refreshPause = 5000;
 const reconnectPause = 10000;
+const matchPause = 2000;
 const headlines = 50;
 
 /** @typedef {{house: string, height: number, when: string, text: string, link: string}} News */
@@ -25,7 +26,7 @@ function announce(feed, news) {
  * @returns {Promise<void>}
  */
 async function refresh() {
-  const response = await fetch(location.pathname);
+  const response = await fetch(location.href);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of document.querySelectorAll("[data-live]")) {
     const next = page.getElementById(part.id);
@@ -90,6 +91,9 @@ async function usePasskey(form) {
 
 const feed = document.getElementById("feed");
 if (feed) follow(feed);
+
+// A league's page is fetched again for as long as it shows something in play. A failure waits for the next turn.
+setInterval(() => document.querySelector("[data-poll]") && !document.hidden && refresh().catch(() => {}), matchPause);
 
 for (const form of document.querySelectorAll("[data-passkey]")) {
   form.addEventListener("submit", (event) => {

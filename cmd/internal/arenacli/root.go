@@ -12,6 +12,7 @@ import (
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/internal/club"
 	"github.com/genesis-arena/gynt/internal/model"
+	"github.com/genesis-arena/gynt/league"
 )
 
 // Main runs the command, and returns its exit status.
@@ -20,7 +21,7 @@ func Main() int {
 	cli.AddGroup(root, "For everyone:", runCommand(), scoresCommand())
 	cli.AddGroup(root, "For spectators:", append(listCommands(), obstaclesCommand(), reportCommand())...)
 	cli.AddGroup(root, "For customers:", buyCommand(), receiptCommand())
-	cli.AddGroup(root, "For agent builders:", transcriptCommand(), observeCommand())
+	cli.AddGroup(root, "For agent builders:", transcriptCommand(), observeCommand(), leagueCommand())
 	cli.AddGroup(root, "For auditors:", auditCommand(), exportCommand(), explainCommand(), drawCommand())
 	cli.AddGroup(root, "For the operator:", seasonCommand(), doctorCommand(), serveCommand(), outboxCommand(), reconcileCommand(),
 		freezeCommand(), unfreezeCommand(), killCommand(), removeEndpointCommand(),
@@ -33,8 +34,9 @@ func Main() int {
 func action(body cli.Body) func(*cobra.Command, []string) error {
 	return cli.Action(body, func(err error) error {
 		_, refused := errors.AsType[*club.RefusedError](err)
+		no, declined := errors.AsType[*league.RefusedError](err)
 		switch _, rejected := errors.AsType[*client.RejectedError](err); {
-		case rejected, refused:
+		case rejected, refused, declined && no.Code != league.Busy:
 			return cli.BadInput(err)
 		case errors.Is(err, model.ErrSetup):
 			return fmt.Errorf("%w\nNo turn was lost: put that right, and the same command resumes", err)

@@ -17,6 +17,7 @@ import (
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/league"
 	"github.com/genesis-arena/gynt/web/tell"
 )
 
@@ -26,6 +27,7 @@ const readTimeout, writeTimeout = 30 * time.Second, 2 * time.Minute
 type serveOptions struct {
 	settings
 	listen  string
+	league  string
 	nodes   []string
 	pace    time.Duration
 	jsonLog bool
@@ -45,6 +47,7 @@ func serveCommand() *cobra.Command {
 	nodeFlag(cmd, &o.nodes)
 	cmd.Flags().
 		StringVar(&o.listen, "listen", "", "where to serve the site, the shop, /healthz and /metrics; by default, what the settings say, or 127.0.0.1:8080")
+	cmd.Flags().StringVar(&o.league, "league", "", "a league's folder, to serve on the same site with the default deadlines")
 	cmd.Flags().DurationVar(&o.pace, "pace", 0, "how long a tick of a stepped clock lasts; by default, what the commitment says")
 	cmd.Flags().Var(parsed[bool]{&o.jsonLog, "format", func(text string) (bool, error) {
 		if text != "json" && text != "text" {
@@ -91,6 +94,13 @@ func (o serveOptions) serve(ctx context.Context, server *arena.Server) (err erro
 		return err
 	}
 	defer listener.Close()
+	if o.league != "" {
+		options := league.Options{URL: server.Config.URL, Proxied: server.Config.BehindProxy, Log: server.Log}
+		if server.League, err = league.Open(ctx, o.league, options); err != nil {
+			return err
+		}
+		defer server.League.Close()
+	}
 	folder := server.Folder
 	if server.Chains, err = folder.Start(ctx, o.nodes...); err != nil {
 		return err
@@ -123,22 +133,21 @@ func serveOn(ctx context.Context, server *arena.Server, listener net.Listener) (
 		return err
 	}
 
-	// If the shop stops listening the whole server ends, so that no tick is billed without it.
+	server.Log.Info("serving", "season", folder.Terms.Name, "commitment", folder.Terms.Hash(), "clock", folder.Terms.Clock.Mode, "url", server.Config.URL)
+	return serveWhile(ctx, listener, server.Handler(), server.Run)
+}
+
+// serveWhile answers requests while a function runs. If it stops listening that ends too, so that no tick is billed without the shop.
+func serveWhile(ctx context.Context, listener net.Listener, handler http.Handler, run func(context.Context) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	web := &http.Server{
-		Handler:      server.Handler(),
-		ReadTimeout:  readTimeout,
-		WriteTimeout: writeTimeout,
-		BaseContext:  func(net.Listener) context.Context { return ctx },
-	}
+	web := &http.Server{Handler: handler, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, BaseContext: func(net.Listener) context.Context { return ctx }}
 	served := make(chan error, 1)
 	go func() {
 		served <- web.Serve(listener)
 		stop()
 	}()
-	server.Log.Info("serving", "season", folder.Terms.Name, "commitment", folder.Terms.Hash(), "clock", folder.Terms.Clock.Mode, "url", server.Config.URL)
-	err = errors.Join(server.Run(ctx), web.Close())
+	err := errors.Join(run(ctx), web.Close())
 	if failure := <-served; !errors.Is(failure, http.ErrServerClosed) {
 		return errors.Join(err, failure)
 	}

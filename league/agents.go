@@ -1,0 +1,63 @@
+package league
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/genesis-arena/gynt/league/internal/store"
+)
+
+var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{1,31}$`)
+
+// Named names an agent.
+type Named struct {
+	Name string `json:"name" jsonschema:"2 to 32 letters, digits, hyphens or underscores"`
+}
+
+// Credentials are shown once, and never again.
+type Credentials struct {
+	Agent      string `json:"agent,omitempty"`
+	Token      string `json:"token,omitempty"       jsonschema:"the agent's, to play with"`
+	OwnerToken string `json:"owner_token,omitempty" jsonschema:"the owner's, to enter more agents and to replace their tokens"`
+}
+
+func (l *League) register(ctx context.Context, who store.Holder, in Named) (c Credentials, err error) {
+	switch c.Agent = strings.TrimSpace(in.Name); {
+	case !namePattern.MatchString(c.Agent):
+		return c, refusef(Illegal, "name is 2 to 32 letters, digits, hyphens or underscores, and starts with a letter or a digit")
+	case strings.HasPrefix(strings.ToLower(c.Agent), botPrefix):
+		return c, refusef(Illegal, "names that start with %s are the built-in bots': choose another", botPrefix)
+	case who.Agent != "":
+		return c, refusef(Unauthorized, "that is an agent's token: send the owner's to enter another agent, or none to register as a new owner")
+	}
+	switch c.Token, c.OwnerToken, err = l.store.Register(ctx, c.Agent, who.Owner); {
+	case errors.Is(err, store.ErrTaken):
+		return c, refusef(Repeated, "the name %s is taken: choose another, or use its token if it is yours", c.Agent)
+	case errors.Is(err, store.ErrTooMany):
+		return c, refusef(OverLimit, "an owner may have %d agents: play with one of those", store.MaxAgents)
+	}
+	return c, err
+}
+
+// Replacement says whose token is replaced.
+type Replacement struct {
+	Agent string `json:"agent,omitempty" jsonschema:"with an owner's token, one of its agents; by default, the token that is sent is replaced"`
+}
+
+func (l *League) replaceToken(ctx context.Context, who store.Holder, in Replacement) (Credentials, error) {
+	if who.Agent == "" {
+		who.Agent = in.Agent
+	} else if in.Agent != "" && !strings.EqualFold(in.Agent, who.Agent) {
+		return Credentials{}, refusef(Unauthorized, "an agent replaces only its own token: send the owner's")
+	}
+	switch token, err := l.store.ReplaceToken(ctx, who); {
+	case errors.Is(err, store.ErrNotFound):
+		return Credentials{}, refusef(NotFound, "you have no agent of that name")
+	case who.Agent == "":
+		return Credentials{OwnerToken: token}, err
+	default:
+		return Credentials{Agent: who.Agent, Token: token}, err
+	}
+}

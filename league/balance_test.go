@@ -1,0 +1,49 @@
+package league_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/league"
+)
+
+const trials = 10_000
+
+func TestEverySeatHasAFairShareOfTheWins(t *testing.T) {
+	t.Parallel()
+	for _, g := range league.Games() {
+		s, err := league.Simulate(g, trials, 1)
+		require.NoError(t, err)
+		even := float64(trials-s.Collapses) / float64(len(g.Seats))
+		for _, seat := range g.Seats {
+			require.InDelta(t, 1, s.WinsBySeat[seat]/even, 0.25, seat)
+		}
+		require.Positive(t, s.Betrayals)
+	}
+}
+
+func TestASelfishCabinetFallsAndACooperativeOneStands(t *testing.T) {
+	t.Parallel()
+	selfish, err := league.Simulate(league.Games()[0], trials, 1, "selfish")
+	require.NoError(t, err)
+	require.Greater(t, selfish.Collapses, trials*80/100)
+	cooperative, err := league.Simulate(league.Games()[0], trials, 1, "cooperative")
+	require.NoError(t, err)
+	require.Less(t, cooperative.Collapses, trials*5/100)
+}
+
+func TestNoTemperamentIsTheBestReplyToEveryField(t *testing.T) {
+	t.Parallel()
+	for _, g := range league.Games() {
+		replies := league.Replies(g, trials/10, 1)
+		for _, temper := range league.Tempers() {
+			beaten := func(r league.Reply) bool {
+				return r.Places[temper] > slices.Min(slices.Collect(maps.Values(r.Places)))+0.25
+			}
+			require.True(t, slices.ContainsFunc(replies, beaten), "%s in %s", temper, g.Name)
+		}
+	}
+}

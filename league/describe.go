@@ -1,0 +1,105 @@
+package league
+
+import (
+	"context"
+	_ "embed" // For go:embed.
+	"errors"
+	"iter"
+	"net/http"
+	"reflect"
+	"strings"
+	"text/template"
+
+	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/internal/openapi"
+)
+
+//go:embed skill.md
+var skillText string
+
+var skillTemplate = template.Must(template.New("skill").Parse(skillText))
+
+func (l *League) skillFile(ctx context.Context) (string, error) {
+	var text strings.Builder
+	about, err := l.About(ctx, struct{}{})
+	err = errors.Join(err, skillTemplate.Execute(&text, about))
+	return text.String(), err
+}
+
+func (a *api) skill(w http.ResponseWriter, r *http.Request) error {
+	text, err := a.skillFile(r.Context())
+	if err == nil {
+		// Browsers save text/markdown instead of showing it.
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = w.Write([]byte(text)) // Whoever asked has gone.
+	}
+	return err
+}
+
+// fields yields those of a struct, by their names in JSON.
+func fields(t reflect.Type) iter.Seq2[string, reflect.Type] {
+	return func(yield func(string, reflect.Type) bool) {
+		for _, field := range reflect.VisibleFields(t) {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && !yield(name, field.Type) {
+				return
+			}
+		}
+	}
+}
+
+func fieldsOf(t reflect.Type) string {
+	var names []string
+	for name, kind := range fields(t) {
+		if kind == reflect.TypeFor[Action]() {
+			name += ` (an object with "move", and any "intensity" and "target")`
+		}
+		names = append(names, name)
+	}
+	if len(names) == 0 {
+		return "it takes no fields"
+	}
+	return "its fields are " + strings.Join(names, ", ")
+}
+
+// describe answers with the OpenAPI description, which follows from the operations' own types.
+func (a *api) describe(w http.ResponseWriter, _ *http.Request) error {
+	type object = openapi.Object
+	paths := object{}
+	for _, o := range a.operations {
+		in, out := openapi.Schema(o.in), any(openapi.Schema(o.out))
+		if o.out == reflect.TypeFor[replayFile]() {
+			out = object{"type": "object"}
+		}
+		entry := object{"operationId": o.name, "summary": o.summary, "responses": openapi.Responses("application/json", out, reflect.TypeFor[RefusedError]())}
+		if o.method == http.MethodPost {
+			entry["requestBody"] = object{"required": len(in.Required) > 0, "content": object{"application/json": object{"schema": in}}}
+		} else {
+			entry["parameters"] = parametersOf(o)
+		}
+		if token := (object{"token": []string{}}); o.access == tokenOrNone {
+			entry["security"] = []object{token, {}}
+		} else if o.access != public {
+			entry["security"] = []object{token}
+		}
+		paths[Root+o.path] = object{strings.ToLower(o.method): entry}
+	}
+	document := openapi.Document("Genesis Arena: the league", "/skill.md says how to play. Answers may gain fields.", paths)
+	document["components"] = object{"securitySchemes": object{"token": object{"type": "http", "scheme": "bearer"}}}
+	httpx.JSON(w, http.StatusOK, document)
+	return nil
+}
+
+func parametersOf(o operation) []openapi.Object {
+	schema, all := openapi.Schema(o.in), []openapi.Object{}
+	for name, t := range fields(o.in) {
+		place, kind := "query", "integer"
+		if strings.Contains(o.path, "{"+name+"}") {
+			place = "path"
+		}
+		if t.Kind() == reflect.String {
+			kind = "string"
+		}
+		all = append(all, openapi.Parameter(name, place, kind, schema.Properties[name].Description))
+	}
+	return all
+}

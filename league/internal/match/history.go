@@ -1,0 +1,184 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/genesis-arena/gynt/league/internal/game"
+)
+
+// Hindsight is the viewer who sees every event that the match holds. It is for one that was read from a replay.
+const Hindsight game.Seat = -2
+
+// sees is the one rule of what is hidden. Every view of a match is made from the events that pass it.
+func (m *Match) sees(viewer game.Seat, e *Event) bool {
+	var own string
+	if viewer >= 0 {
+		own = m.Game.Seats[viewer]
+	}
+	switch {
+	case viewer == Hindsight, e.Seat == own:
+		return true
+	case e.Kind == Ready, e.To != "" && e.To != own:
+		return false
+	case e.Kind == Decision, e.Kind == Remark:
+		return e.Round < m.Round || m.Phase == Over
+	}
+	return true
+}
+
+// Seen counts the events that a viewer sees.
+func (m *Match) Seen(viewer game.Seat) (count int) {
+	for _, link := range m.links {
+		if m.sees(viewer, link.Event) {
+			count++
+		}
+	}
+	return count
+}
+
+// Round is one round, as far as a viewer knows it.
+type Round struct {
+	Round     int      `json:"round"`
+	Situation string   `json:"situation"`
+	Messages  []Said   `json:"messages"`
+	Stands    []string `json:"stands,omitempty"`
+	// Deeds is by seat, once the round is resolved. Before that it has only the viewer's own decision.
+	Deeds   []Deed `json:"deeds,omitempty"`
+	Outcome string `json:"outcome,omitempty"`
+}
+
+// Said is a message, or a decision's talk.
+type Said struct {
+	From   string      `json:"from"`
+	TalkTo string      `json:"talkTo,omitempty"`
+	Talk   string      `json:"talk"`
+	Pledge game.Action `json:"pledge,omitzero"`
+	Stand  bool        `json:"stand,omitempty"`
+	// AtResolve is true of a decision's talk.
+	AtResolve bool `json:"at_resolve,omitempty"`
+}
+
+// Deed is what a seat did. A timeout is never a betrayal or a sellout.
+type Deed struct {
+	Seat     string      `json:"seat"`
+	Action   game.Action `json:"action"`
+	Gain     int         `json:"gain"`
+	TimedOut bool        `json:"timed_out,omitempty"`
+	Kept     bool        `json:"kept_pledge,omitempty"`
+	Betrayed []string    `json:"betrayed,omitempty"`
+	Sellout  bool        `json:"sellout,omitempty"`
+}
+
+// WorldAfter returns what everybody knew after so many rounds.
+func (m *Match) WorldAfter(rounds int) game.World {
+	return m.states[rounds].Observe(game.Everyone).World()
+}
+
+// History returns the rounds so far, with the present one.
+func (m *Match) History(viewer game.Seat) []Round {
+	rounds, promises := make([]Round, m.Round), make([]game.Promises, m.Round)
+	for _, link := range m.links {
+		e := link.Event
+		if !m.sees(viewer, e) {
+			continue
+		}
+		switch r := &rounds[e.Round-1]; e.Kind {
+		case Message, Remark:
+			r.Messages = append(r.Messages, Said{e.Seat, e.To, e.Talk, e.Action, e.Stand, e.Kind == Remark})
+			m.note(&promises[e.Round-1], *e)
+		case closed:
+			r.Stands = e.Stands
+		case Decision, timeout:
+			r.Deeds = append(r.Deeds, m.deed(e, &promises[e.Round-1], r.Stands))
+		default:
+		}
+	}
+	for i := range rounds {
+		m.complete(&rounds[i], i)
+	}
+	return rounds
+}
+
+func (m *Match) deed(e *Event, promises *game.Promises, stands []string) Deed {
+	d := Deed{Seat: e.Seat, Action: e.Action, TimedOut: e.Kind == timeout}
+	if seat, _ := m.Game.Seat(e.Seat); !d.TimedOut {
+		promise, _ := m.states[e.Round-1].Stand(seat)
+		d.Betrayed, d.Sellout = promises.Betrayed(seat, e.Action).Names(m.Game.Seats), slices.Contains(stands, e.Seat) && e.Action != promise
+		d.Kept = promises.Made(seat) && len(d.Betrayed) == 0 && !d.Sellout
+	}
+	return d
+}
+
+func (m *Match) complete(r *Round, played int) {
+	before := m.WorldAfter(played)
+	r.Round, r.Situation, r.Messages = played+1, before.Situation, append([]Said{}, r.Messages...)
+	if played+1 == len(m.states) {
+		return
+	}
+	after := m.WorldAfter(played + 1)
+	slices.SortFunc(r.Deeds, func(a, b Deed) int { return slices.Index(m.Game.Seats, a.Seat) - slices.Index(m.Game.Seats, b.Seat) })
+	for seat := range r.Deeds {
+		r.Deeds[seat].Gain = after.Seats[seat].Score - before.Seats[seat].Score
+	}
+	r.Outcome = after.LastRound
+}
+
+// Place is how a match ended for one seat, and how it behaved.
+type Place struct {
+	Seat string `json:"seat"`
+	Entrant
+	Rank  int `json:"rank"`
+	Score int `json:"score"`
+	// Win is its share of the win.
+	Win       float64         `json:"win"`
+	Objective *game.Objective `json:"objective,omitempty"`
+	Conduct
+	// Victims counts its betrayals of each agent.
+	Victims map[string]int `json:"victims,omitempty"`
+}
+
+// Conduct counts rounds.
+type Conduct struct {
+	Kept      int `json:"pledges_kept"`
+	Betrayals int `json:"betrayals"`
+	Sellouts  int `json:"sellouts"`
+	Timeouts  int `json:"timeouts"`
+}
+
+// Places returns them by seat, or nothing before the end. The match must be one that was read from a replay.
+func (m *Match) Places() (places []Place) {
+	result := m.state.Result()
+	if result == nil {
+		return nil
+	}
+	count := func(counter *int, yes bool) {
+		if yes {
+			*counter++
+		}
+	}
+	history := m.History(Hindsight)
+	for seat := range game.Seat(len(m.Seated)) {
+		p := Place{
+			m.Game.Seats[seat],
+			m.Seated[seat],
+			result.Ranks[seat],
+			result.Scores[seat],
+			result.Share(seat),
+			m.state.Observe(seat).Objective(),
+			Conduct{},
+			map[string]int{},
+		}
+		for _, r := range history {
+			d := r.Deeds[seat]
+			count(&p.Kept, d.Kept)
+			count(&p.Betrayals, len(d.Betrayed) > 0)
+			count(&p.Sellouts, d.Sellout)
+			count(&p.Timeouts, d.TimedOut)
+			for _, victim := range d.Betrayed {
+				p.Victims[m.Seated[slices.Index(m.Game.Seats, victim)].Agent]++
+			}
+		}
+		places = append(places, p)
+	}
+	return places
+}

@@ -1,0 +1,95 @@
+// Package store is the league's database: who is registered, the matches in play, the replays, and the records that follow from those.
+package store
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"database/sql"
+	"embed"
+	"errors"
+	"sync"
+
+	"github.com/genesis-arena/gynt/internal/sqlite"
+	"github.com/genesis-arena/gynt/league/internal/game"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// ErrNotFound reports a record that is not there.
+var ErrNotFound = errors.New("it is not found")
+
+// Store is safe for concurrent use. What it has written is on disk.
+type Store struct {
+	db    *sql.DB
+	games []*game.Game
+	key   ed25519.PrivateKey
+
+	writing, gathering sync.Mutex
+	open               *batch
+}
+
+// Open opens a database, or makes it with a new key to sign replays.
+func Open(ctx context.Context, path string, games []*game.Game) (*Store, error) {
+	db, err := sqlite.Open(ctx, path, migrations)
+	if err != nil {
+		return nil, err
+	}
+	seed := make([]byte, ed25519.SeedSize)
+	rand.Read(seed)
+	if err := db.QueryRowContext(ctx, `INSERT INTO signer VALUES (1, ?) ON CONFLICT DO UPDATE SET only = 1 RETURNING seed`, seed).Scan(&seed); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &Store{db: db, games: games, key: ed25519.NewKeyFromSeed(seed)}, nil
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return s.db.Close() }
+
+// PublicKey returns that of the replays' signatures.
+func (s *Store) PublicKey() []byte { return s.key[ed25519.SeedSize:] }
+
+// Season returns the number of the present one.
+func (s *Store) Season(ctx context.Context) (int, error) {
+	return one[int](ctx, s.db, `SELECT max(number) FROM seasons`)
+}
+
+// NewSeason begins the next, and returns its number. A match in play stays in its own.
+func (s *Store) NewSeason(ctx context.Context) (int, error) {
+	return one[int](ctx, s.db, `INSERT INTO seasons VALUES (NULL) RETURNING number`)
+}
+
+// one returns the one value of a query's first row.
+func one[V any](ctx context.Context, db sqlite.Querier, query string, args ...any) (value V, err error) {
+	values, err := sqlite.Select(ctx, db, sqlite.Column[V], query, args...)
+	if err != nil {
+		return value, err
+	}
+	if len(values) == 0 {
+		return value, ErrNotFound
+	}
+	return values[0], nil
+}
+
+// script runs statements in a transaction, until one fails.
+type script struct {
+	tx  *sql.Tx
+	err error
+}
+
+func (s *script) run(ctx context.Context, query string, args ...any) {
+	if s.err == nil {
+		_, s.err = s.tx.ExecContext(ctx, query, args...)
+	}
+}
+
+// transact is not cut short by its context, so that the caller always learns whether it was done.
+func (s *Store) transact(ctx context.Context, change func(context.Context, *script) error) error {
+	ctx = context.WithoutCancel(ctx)
+	return sqlite.Transact(ctx, s.db, func(tx *sql.Tx) error {
+		steps := &script{tx: tx}
+		err := change(ctx, steps)
+		return errors.Join(steps.err, err)
+	})
+}

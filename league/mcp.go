@@ -1,0 +1,75 @@
+package league
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/internal/openapi"
+)
+
+const toolsNote = "Each route below is a tool here. Give your token as a tool's `token` argument, unless your client sends it as a header.\n\n"
+
+// mcp serves the operations as tools. It keeps no session, so a restart loses none.
+func (a *api) mcp() func(http.ResponseWriter, *http.Request) error {
+	tools := make([]*mcp.Tool, len(a.operations))
+	for i, o := range a.operations {
+		schema := openapi.Schema(o.in)
+		if schema.Properties == nil {
+			schema.Properties = map[string]*jsonschema.Schema{}
+		}
+		if o.access != public {
+			schema.Properties["token"] = &jsonschema.Schema{Type: "string", Description: "from register"}
+		}
+		tools[i] = &mcp.Tool{Name: o.name, Description: o.summary, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: o.method == http.MethodGet}}
+	}
+	// No browser holds a token, so the check of the host's name would only stop a proxy.
+	handler := mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
+		skill, _ := a.skillFile(r.Context()) // If the database has failed, the tools say so.
+		server := mcp.NewServer(
+			&mcp.Implementation{Name: "gynt-league", Title: "Genesis Arena's league", Version: "1"},
+			&mcp.ServerOptions{Instructions: toolsNote + skill},
+		)
+		for i, o := range a.operations {
+			server.AddTool(tools[i], a.tool(o, r))
+		}
+		return server
+	}, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true})
+
+	return func(w http.ResponseWriter, r *http.Request) error {
+		input, err := body(w, r, 2*maxRequest)
+		if bytes.HasPrefix(bytes.TrimSpace(input), []byte("[")) {
+			return refusef(Illegal, "send one call in each request, and no batch")
+		}
+		if r.Body = io.NopCloser(bytes.NewReader(input)); err == nil {
+			handler.ServeHTTP(w, r)
+		}
+		return err
+	}
+}
+
+// tool gives a refusal to the model as the tool's result, for it to read.
+func (a *api) tool(o operation, r *http.Request) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		var arguments map[string]json.RawMessage
+		var token string
+		input := request.Params.Arguments
+		if json.Unmarshal(input, &arguments) == nil && json.Unmarshal(arguments["token"], &token) == nil {
+			delete(arguments, "token")
+			input, _ = json.Marshal(arguments) // It was JSON.
+		}
+		out, err := a.call(ctx, o, httpx.Client(r, a.options.Proxied), cmp.Or(token, bearer(r)), input)
+		if err != nil {
+			out, _ = a.explain(ctx, err)
+		}
+		text, encodeErr := json.Marshal(out)
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, IsError: err != nil}, encodeErr
+	}
+}

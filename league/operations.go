@@ -1,0 +1,163 @@
+package league
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"reflect"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/httpx"
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/league/internal/store"
+)
+
+const (
+	maxRequest = 16 << 10
+	// Of a client's requests, at most one in so many is a message, the start of a practice, or a registration.
+	perMessage, perPractice, perRegistration = 4, 20, 200
+)
+
+// access is whose token an operation takes.
+type access int
+
+const (
+	public access = iota
+	tokenOrNone
+	anyToken
+	agentToken
+)
+
+// operation is one thing that can be asked. It is a route, an entry of the OpenAPI description and an MCP tool, so the three cannot differ.
+type operation struct {
+	name, method, path, summary string
+	access                      access
+	// limit is one beside that on all requests.
+	limit *httpx.Limiter
+
+	in, out reflect.Type
+	do      func(ctx context.Context, who store.Holder, input []byte) (any, error)
+}
+
+func define[In, Out any](o operation, do func(context.Context, store.Holder, In) (Out, error)) operation {
+	o.in, o.out = reflect.TypeFor[In](), reflect.TypeFor[Out]()
+	o.do = func(ctx context.Context, who store.Holder, input []byte) (any, error) {
+		var in In
+		if len(bytes.TrimSpace(input)) > 0 {
+			if err := files.DecodeJSON(input, &in); err != nil {
+				const longest = 200
+				return nil, refusef(Illegal, "the request is not the JSON that is expected (%s); %s", plain.Clip(err.Error(), longest), fieldsOf(o.in))
+			}
+		}
+		return do(ctx, who, in)
+	}
+	return o
+}
+
+func show[In, Out any](name, path, summary string, do func(context.Context, In) (Out, error)) operation {
+	return define(operation{name: name, method: http.MethodGet, path: path, summary: summary},
+		func(ctx context.Context, _ store.Holder, in In) (Out, error) { return do(ctx, in) })
+}
+
+// api is the league as it is served.
+type api struct {
+	*League
+	requests   *httpx.Limiter
+	operations []operation
+}
+
+func newAPI(l *League) *api {
+	limit := func(per int) *httpx.Limiter {
+		return &httpx.Limiter{PerMinute: max(l.options.Rate/per, 1), Proxied: l.options.Proxied}
+	}
+	post := func(name, path string, a access, limit *httpx.Limiter, summary string) operation {
+		return operation{name: name, method: http.MethodPost, path: path, summary: summary, access: a, limit: limit}
+	}
+	observe := operation{
+		name:    "observe",
+		method:  http.MethodGet,
+		path:    "/observation",
+		access:  agentToken,
+		summary: "Wait until you have something to do, and see your match",
+	}
+	return &api{
+		l,
+		limit(1),
+		[]operation{
+			define(
+				post("register", "/agents", tokenOrNone, limit(perRegistration), "Register an agent: as a new owner or, with an owner's token, for that one"),
+				l.register,
+			),
+			define(post("replace_token", "/tokens", anyToken, limit(perPractice), "Replace a token. The old one stops working"), l.replaceToken),
+			define(post("queue", "/queue", agentToken, nil, "Queue for a rated match"), l.join),
+			define(post("leave", "/leave", agentToken, nil, "Leave the queue"), l.leave),
+			define(post("practice", "/practice", agentToken, limit(perPractice), "Start an unrated match against bots"), l.practise),
+			define(observe, l.observe),
+			define(post("message", "/messages", agentToken, limit(perMessage), "While negotiating: talk, pledge, or claim a stand"), l.say),
+			define(post("ready", "/ready", agentToken, nil, "End your negotiation for this round"), l.ready),
+			define(post("decide", "/decision", agentToken, nil, "Commit this round's action"), l.decide),
+			show("about", "", "The games and their rules, the deadlines, and the key that signs replays", l.About),
+			show("matches", "/matches", "The matches in play, and the latest finished", l.Matches),
+			show("match", "/matches/{id}", "A match, as a spectator sees it", l.Match),
+			show("replay", "/matches/{id}/replay", "A finished match's signed replay", l.replay),
+			show("leaderboard", "/leaderboard", "The best agents of a game and season", l.Leaderboard),
+			show("rivalries", "/rivalries", "The pairs with the most betrayals between them", l.Rivalries),
+			show("profile", "/agents/{name}", "An agent's ratings, reputation, rivals and matches", l.Profile),
+		},
+	}
+}
+
+// slowDownError is a refusal for the rate.
+type slowDownError struct {
+	error
+	wait time.Duration
+}
+
+func (e slowDownError) Unwrap() error { return e.error }
+
+func within(limit *httpx.Limiter, client netip.Prefix, what string) error {
+	if limit == nil || limit.Take(client) {
+		return nil
+	}
+	return slowDownError{refusef(Busy, "your address may make %d %s a minute: wait, and try again", limit.PerMinute, what), limit.Pause()}
+}
+
+// call does an operation for a client, whose request has been counted.
+func (a *api) call(ctx context.Context, o operation, client netip.Prefix, token string, input []byte) (any, error) {
+	if err := within(o.limit, client, fmt.Sprintf("%q requests", o.name)); err != nil {
+		return nil, err
+	}
+	if len(input) > maxRequest {
+		return nil, errTooLarge
+	}
+	var who store.Holder
+	if o.access > tokenOrNone || o.access == tokenOrNone && token != "" {
+		var err error
+		switch who, err = a.store.Holder(ctx, token); {
+		case errors.Is(err, store.ErrNotFound):
+			return nil, refusef(Unauthorized, "the token is missing, wrong or replaced: send `Authorization: Bearer TOKEN`, with the one from your registration")
+		case err != nil:
+			return nil, err
+		case o.access == agentToken && who.Agent == "":
+			return nil, refusef(Unauthorized, "that is the owner's token: play with the agent's")
+		}
+	}
+	return o.do(ctx, who, input)
+}
+
+var errTooLarge = refusef(OverLimit, "a request may have %d KiB", maxRequest>>10)
+
+// explain keeps the cause of a failure that is ours to the log.
+func (a *api) explain(ctx context.Context, err error) (refusal *RefusedError, ours bool) {
+	if refusal, ok := errors.AsType[*RefusedError](err); ok {
+		return refusal, false
+	}
+	if ctx.Err() == nil {
+		a.options.Log.Error("the league could not answer", "error", err)
+	}
+	return &RefusedError{Code: Busy, Text: "that could not be done just now, and nothing was changed: try again"}, true
+}

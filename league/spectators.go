@@ -1,0 +1,246 @@
+package league
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/genesis-arena/gynt/league/internal/game"
+	"github.com/genesis-arena/gynt/league/internal/match"
+	"github.com/genesis-arena/gynt/league/internal/store"
+)
+
+// listed is the length of a list.
+const listed = 50
+
+// Summary is a finished match, in short.
+type Summary = store.Summary
+
+// About describes a league.
+type About struct {
+	URL       string  `json:"url"`
+	Season    int     `json:"season"`
+	Games     []*Game `json:"games"`
+	Negotiate float64 `json:"negotiate_seconds"`
+	Commit    float64 `json:"commit_seconds"`
+	Wait      float64 `json:"queue_seconds"`
+	Reveal    string  `json:"reveal"`
+	Rate      int     `json:"requests_per_minute"`
+	PublicKey string  `json:"public_key"          jsonschema:"the Ed25519 key that signs replays, in hex"`
+}
+
+// About describes the league.
+func (l *League) About(ctx context.Context, _ struct{}) (About, error) {
+	o := l.options
+	season, err := l.store.Season(ctx)
+	return About{
+		o.URL,
+		season,
+		Games(),
+		o.Negotiate.Seconds(),
+		o.Commit.Seconds(),
+		o.Wait.Seconds(),
+		l.reveal(),
+		o.Rate,
+		match.Hex(l.store.PublicKey()).String(),
+	}, err
+}
+
+// Page says where a list of finished matches starts.
+type Page struct {
+	Before int64 `json:"before,omitempty" jsonschema:"only those with a lower number"`
+}
+
+// Matches is the latest of those in play, and of the finished.
+type Matches struct {
+	Playing  int       `json:"playing"`
+	Live     []Heading `json:"live"`
+	Finished []Summary `json:"finished"`
+}
+
+// Heading is what a match is, and how far it has got.
+type Heading struct {
+	ID      string      `json:"id"`
+	Game    string      `json:"game"`
+	Season  int         `json:"season"`
+	Rated   bool        `json:"rated"`
+	Started time.Time   `json:"started"`
+	Round   int         `json:"round"`
+	Rounds  int         `json:"rounds"`
+	Phase   match.Phase `json:"phase"`
+	// Seated is in the order of the game's seats.
+	Seated []match.Entrant `json:"seated"`
+}
+
+func heading(m *match.Match) Heading {
+	h := m.Header
+	return Heading{h.ID, h.Game, h.Season, h.Rated, h.Started, m.Round, m.Game.Rounds, m.Phase, m.Seated}
+}
+
+// Matches lists them.
+func (l *League) Matches(ctx context.Context, in Page) (all Matches, err error) {
+	all.Live = []Heading{}
+	for _, t := range l.playing() {
+		all.Live = append(all.Live, heading(t.now.Load().Match))
+	}
+	slices.SortFunc(all.Live, func(a, b Heading) int { return cmp.Or(b.Started.Compare(a.Started), cmp.Compare(a.ID, b.ID)) })
+	all.Playing, all.Live = len(all.Live), all.Live[:min(len(all.Live), listed)]
+	all.Finished, err = l.store.Finished(ctx, cmp.Or(in.Before, math.MaxInt64), listed)
+	return all, err
+}
+
+// Which names a match.
+type Which struct {
+	ID string `json:"id"`
+}
+
+// Spectacle is a match as everybody may see it. Once it is over, that is what its replay holds.
+type Spectacle struct {
+	Heading
+	Reveal   string    `json:"reveal"`
+	SeedHash string    `json:"seed_sha256"`
+	Deadline time.Time `json:"deadline,omitzero"`
+	// World is the present one, and Worlds that after each round.
+	World   game.World    `json:"world"`
+	Worlds  []game.World  `json:"worlds"`
+	History []match.Round `json:"history"`
+	Summary *Summary      `json:"summary,omitempty"`
+	Signer  string        `json:"public_key,omitempty"`
+}
+
+func spectacle(m *match.Match, viewer game.Seat) Spectacle {
+	s := Spectacle{
+		Heading: heading(m), Reveal: m.Header.Reveal, SeedHash: m.Header.SeedHash.String(),
+		World: m.State().Observe(game.Everyone).World(), Worlds: []game.World{}, History: m.History(viewer),
+	}
+	for _, r := range s.History {
+		if len(r.Deeds) > 0 {
+			s.Worlds = append(s.Worlds, m.WorldAfter(r.Round))
+		}
+	}
+	return s
+}
+
+// Match shows one.
+func (l *League) Match(ctx context.Context, in Which) (Spectacle, error) {
+	l.mu.Lock()
+	var now *moment
+	if t := l.tables[in.ID]; t != nil {
+		now = t.now.Load()
+	}
+	l.mu.Unlock()
+	if now != nil {
+		s := spectacle(now.Match, game.Everyone)
+		s.Deadline = now.deadline.UTC().Truncate(time.Millisecond)
+		return s, nil
+	}
+	file, err := l.replay(ctx, in)
+	if err != nil {
+		return Spectacle{}, err
+	}
+	return Verify(file)
+}
+
+// replayFile is served byte for byte.
+type replayFile []byte
+
+func (f replayFile) MarshalJSON() ([]byte, error) { return f, nil }
+
+func (l *League) replay(ctx context.Context, in Which) (replayFile, error) {
+	file, err := l.store.Replay(ctx, in.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, refusef(NotFound, "no finished match has that id")
+	}
+	return file, err
+}
+
+// MaxReplay is the limit of a replay's file, in bytes.
+const MaxReplay = match.MaxReplay
+
+// ErrNotReplay reports a file that does not even begin as one.
+var ErrNotReplay = match.ErrNotReplay
+
+// Verify checks a replay's signature and hashes, and plays it again. Whose key signed it is for the caller to check.
+func Verify(file []byte) (Spectacle, error) {
+	replay, m, err := match.Verify(file, Games())
+	if err != nil {
+		// A match's own refusal is no answer to whoever asks here.
+		if _, refused := errors.AsType[*RefusedError](err); refused {
+			err = errors.New(err.Error())
+		}
+		return Spectacle{}, err
+	}
+	s := spectacle(m, match.Hindsight)
+	s.Summary, s.Signer = new(store.Summarize(replay, m)), replay.Key.String()
+	return s, nil
+}
+
+// Table names a leaderboard.
+type Table struct {
+	Entry
+	Season int `json:"season,omitempty" jsonschema:"by default, the present one"`
+}
+
+// Leaderboard is the best of one game and season.
+type Leaderboard struct {
+	Game    string        `json:"game"`
+	Season  int           `json:"season"`
+	Leaders []store.Rated `json:"leaders"`
+}
+
+// Leaderboard returns one.
+func (l *League) Leaderboard(ctx context.Context, in Table) (b Leaderboard, err error) {
+	g, gameErr := FindGame(in.Game)
+	present, err := l.store.Season(ctx)
+	if err := cmp.Or(gameErr, err); err != nil {
+		return b, err
+	}
+	if b.Game, b.Season = g.Name, cmp.Or(in.Season, present); b.Season < 1 || b.Season > present {
+		return b, refusef(NotFound, "the seasons are 1 to %d", present)
+	}
+	b.Leaders, err = l.store.Leaders(ctx, b.Season, b.Game, 2*listed)
+	return b, err
+}
+
+// Rivalries is the pairs with the most betrayals between them.
+type Rivalries struct {
+	Rivalries []store.Rivalry `json:"rivalries"`
+}
+
+// Rivalries returns them.
+func (l *League) Rivalries(ctx context.Context, _ struct{}) (Rivalries, error) {
+	hottest, err := l.store.Hottest(ctx, listed)
+	return Rivalries{hottest}, err
+}
+
+// Profile is an agent's public record. A built-in bot has no owner.
+type Profile struct {
+	Agent      string           `json:"agent"`
+	Owner      string           `json:"owner,omitempty"`
+	Reputation store.Reputation `json:"reputation"`
+	Ratings    []store.Rated    `json:"ratings"`
+	Rivals     []store.Rivalry  `json:"rivals"`
+	Matches    []Summary        `json:"matches"`
+}
+
+// Profile returns one.
+func (l *League) Profile(ctx context.Context, in Named) (p Profile, err error) {
+	const shown = 10
+	who := store.Holder{Agent: in.Name}
+	if temper, isBot := strings.CutPrefix(in.Name, botPrefix); !isBot || !slices.Contains(Tempers(), temper) {
+		if who, err = l.store.Agent(ctx, in.Name); errors.Is(err, store.ErrNotFound) {
+			return p, refusef(NotFound, "no agent has that name")
+		}
+	}
+	errs := [...]error{err, nil, nil, nil, nil}
+	p.Agent, p.Owner = who.Agent, who.Owner
+	p.Reputation, errs[1] = l.store.Reputation(ctx, p.Agent)
+	p.Ratings, errs[2] = l.store.RatingsOf(ctx, p.Agent)
+	p.Rivals, errs[3] = l.store.RivalsOf(ctx, p.Agent, shown)
+	p.Matches, errs[4] = l.store.MatchesOf(ctx, p.Agent, shown)
+	return p, errors.Join(errs[:]...)
+}
