@@ -85,6 +85,9 @@ func TestAModelPlaysThroughKillsOfTheLeagueAndItsReplayVerifies(t *testing.T) {
 	}
 	_, err := try(t, "arena", "league", "verify", write(t, "replay.json", replay), "--key", testutil.Secret)
 	require.ErrorContains(t, err, "not by that key")
+	_, err = try(t, "arena", "league", "rebuild", "--dir", dir)
+	require.ErrorContains(t, err, "stop that first")
+	require.Zero(t, s.stop(syscall.SIGTERM))
 	require.Contains(t, run(t, "arena", "league", "rebuild", "--dir", dir), "from 1 replays")
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/genesis-arena/gynt/league/internal/store"
@@ -24,11 +25,17 @@ type Credentials struct {
 }
 
 func (l *League) register(ctx context.Context, who store.Holder, in Named) (c Credentials, err error) {
+	isSeat := func(g *Game) bool {
+		_, found := g.Seat(c.Agent)
+		return found
+	}
 	switch c.Agent = strings.TrimSpace(in.Name); {
 	case !namePattern.MatchString(c.Agent):
 		return c, refusef(Illegal, "name is 2 to 32 letters, digits, hyphens or underscores, and starts with a letter or a digit")
 	case strings.HasPrefix(strings.ToLower(c.Agent), botPrefix):
 		return c, refusef(Illegal, "names that start with %s are the built-in bots': choose another", botPrefix)
+	case slices.ContainsFunc(Games(), isSeat):
+		return c, refusef(Illegal, "%s is the name of a seat: choose another", c.Agent)
 	case who.Agent != "":
 		return c, refusef(Unauthorized, "that is an agent's token: send the owner's to enter another agent, or none to register as a new owner")
 	}

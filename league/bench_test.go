@@ -49,7 +49,7 @@ func BenchmarkMatchesAtOnce(b *testing.B) {
 				}
 			}
 		}
-		verified, err := league.Rebuild(b.Context(), h.dir)
+		verified, err := h.rebuild()
 		require.NoError(b, err)
 
 		var single time.Duration

@@ -1,6 +1,7 @@
 package league
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // For go:embed.
 	"errors"
@@ -45,6 +46,10 @@ func fields(t reflect.Type) iter.Seq2[string, reflect.Type] {
 			}
 		}
 	}
+}
+
+func kindOf(t reflect.Type) string {
+	return cmp.Or(map[reflect.Kind]string{reflect.String: "a string", reflect.Bool: "true or false", reflect.Struct: "an object"}[t.Kind()], "a whole number")
 }
 
 func fieldsOf(t reflect.Type) string {

@@ -65,6 +65,13 @@ func (h *hall) open() {
 	h.handler.Store(mux)
 }
 
+func (h *hall) rebuild() (int, error) {
+	require.NoError(h.t, h.Close())
+	h.League = nil
+	defer h.open()
+	return league.Rebuild(h.t.Context(), h.dir)
+}
+
 func (h *hall) pass(d time.Duration) {
 	h.elapsed.Add(int64(d))
 	require.NoError(h.t, h.Tend(h.t.Context()))

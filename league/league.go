@@ -24,8 +24,10 @@ const File = "league.db"
 
 // The defaults of Options.
 const (
-	DefaultNegotiate, DefaultCommit, DefaultWait = 60 * time.Second, 30 * time.Second, 30 * time.Second
-	DefaultRate                                  = 1200
+	DefaultNegotiate = 60 * time.Second
+	DefaultCommit    = 30 * time.Second
+	DefaultWait      = 30 * time.Second
+	DefaultRate      = 1200
 )
 
 // Options is how a league is run. A zero field takes its default.
@@ -66,11 +68,11 @@ func Open(ctx context.Context, folder string, o Options) (*League, error) {
 	if err := os.MkdirAll(folder, private); err != nil {
 		return nil, err
 	}
-	l := &League{options: o, lock: flock.New(filepath.Join(folder, "league.lock")), tables: map[string]*table{}, seats: map[string]*table{}}
-	locked, err := l.lock.TryLock()
-	if !locked {
-		return nil, cmp.Or(err, fmt.Errorf("the league in %s is already being served", folder))
+	lock, err := take(folder)
+	if err != nil {
+		return nil, err
 	}
+	l := &League{options: o, lock: lock, tables: map[string]*table{}, seats: map[string]*table{}}
 	if l.store, err = store.Open(ctx, filepath.Join(folder, File), Games()); err != nil {
 		return nil, errors.Join(err, l.lock.Close())
 	}
@@ -78,6 +80,14 @@ func Open(ctx context.Context, folder string, o Options) (*League, error) {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
+}
+
+func take(folder string) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(folder, "league.lock"))
+	if locked, err := lock.TryLock(); !locked {
+		return nil, cmp.Or(err, fmt.Errorf("the league in %s is already being served: stop that first", folder))
+	}
+	return lock, nil
 }
 
 func (l *League) resume(ctx context.Context) error {
@@ -104,12 +114,16 @@ func (l *League) Close() error { return errors.Join(l.store.Close(), l.lock.Clos
 
 // Run keeps the deadlines and fills tables, until the context ends.
 func (l *League) Run(ctx context.Context) {
-	const beat, afterFailure = 100 * time.Millisecond, 5 * time.Second
+	const beat, stall, afterFailure = 100 * time.Millisecond, 2 * time.Second, 5 * time.Second
 	for pause := beat; ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(pause):
+		}
+		began := time.Now()
+		if _, err := l.store.Season(ctx); err != nil || pause == afterFailure || time.Since(began) > stall {
+			l.reprieve()
 		}
 		pause = beat
 		if err := l.Tend(ctx); err != nil && ctx.Err() == nil {
@@ -119,7 +133,18 @@ func (l *League) Run(ctx context.Context) {
 	}
 }
 
-// Tend does once what Run does.
+// reprieve gives each phase its whole time again, since nobody is to be timed out by a database that failed or kept them waiting.
+func (l *League) reprieve() {
+	for _, t := range l.playing() {
+		t.mu.Lock()
+		now := *t.now.Load()
+		now.deadline = l.begin(now.Match).deadline
+		t.now.Store(&now)
+		t.mu.Unlock()
+	}
+}
+
+// Tend ends the phases whose time is up, and fills tables.
 func (l *League) Tend(ctx context.Context) error {
 	var late sync.WaitGroup
 	tables := l.playing()
@@ -161,9 +186,16 @@ func NewSeason(ctx context.Context, folder string) (int, error) {
 	return withStore(ctx, folder, (*store.Store).NewSeason)
 }
 
-// Rebuild works out a league's ratings, reputations and rivalries again from its replays, and returns how many those are.
+// Rebuild works out a stopped league's ratings, reputations and rivalries again from its replays, and returns how many those are.
 func Rebuild(ctx context.Context, folder string) (int, error) {
-	return withStore(ctx, folder, (*store.Store).Rebuild)
+	return withStore(ctx, folder, func(s *store.Store, ctx context.Context) (int, error) {
+		lock, err := take(folder)
+		if err != nil {
+			return 0, err
+		}
+		defer lock.Close()
+		return s.Rebuild(ctx)
+	})
 }
 
 // RefusedError is the league's no. It says what would be legal.

@@ -31,9 +31,13 @@ type Observation struct {
 	Cursor string `json:"cursor" jsonschema:"changes when there is something new to see"`
 
 	Match *Seated `json:"match,omitempty"`
-	// Last is given when there is nothing to do but join.
-	Last *Summary `json:"last_match,omitempty"`
+	// Last and its LastRound are given when there is nothing to do but join.
+	Last      *Summary `json:"last_match,omitempty"`
+	LastRound *Round   `json:"last_round,omitempty"`
 }
+
+// Round is one round, as far as somebody knows it.
+type Round = match.Round
 
 // Seated is a match from one seat.
 type Seated struct {
@@ -141,8 +145,10 @@ func (l *League) observe(ctx context.Context, who store.Holder, in Poll) (Observ
 	for patience := time.After(time.Duration(seconds) * time.Second); ; {
 		o, changed, describe := l.glance(who.Agent)
 		if seconds == 0 || o.Todo == Join || in.After == "" && o.Todo != Wait || in.After != "" && in.After != o.Cursor {
-			err := describe(ctx, &o)
-			return o, err
+			if describe != nil {
+				o.Match = describe()
+			}
+			return l.withLast(ctx, o)
 		}
 		select {
 		case <-ctx.Done():
@@ -154,8 +160,8 @@ func (l *League) observe(ctx context.Context, who store.Holder, in Poll) (Observ
 	}
 }
 
-// glance returns where an agent is, cheaply, with a function that fills in the rest. Nothing that is hidden from it moves the cursor.
-func (l *League) glance(agent string) (o Observation, changed <-chan struct{}, describe func(context.Context, *Observation) error) {
+// glance returns where an agent is, cheaply, with a function that describes any match. Nothing that is hidden from it moves the cursor.
+func (l *League) glance(agent string) (o Observation, changed <-chan struct{}, describe func() *Seated) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if t := l.seats[agent]; t != nil {
@@ -165,24 +171,25 @@ func (l *League) glance(agent string) (o Observation, changed <-chan struct{}, d
 		if now.Done(seat) {
 			o.Todo = Wait
 		}
-		return o, now.passed, func(_ context.Context, o *Observation) error {
-			o.Match = now.from(seat, t.briefs[seat], l.options.Now())
-			return nil
-		}
+		return o, now.passed, func() *Seated { return now.from(seat, t.briefs[seat], l.options.Now()) }
 	}
 	if w := l.waiter(agent); w != nil {
 		hint := fmt.Sprintf("you are in the queue for %s; bots fill the table by %s", w.Game, w.botsAt.UTC().Format(time.RFC3339))
-		return Observation{Agent: agent, Todo: Wait, Hint: hint, Cursor: "queue"}, w.left, func(context.Context, *Observation) error { return nil }
+		return Observation{Agent: agent, Todo: Wait, Hint: hint, Cursor: "queue"}, w.left, nil
 	}
-	return Observation{Agent: agent, Todo: Join, Hint: "you are in no match: queue, or practise", Cursor: "idle"}, nil, l.addLast
+	return Observation{Agent: agent, Todo: Join, Hint: "you are in no match: queue, or practise", Cursor: "idle"}, nil, nil
 }
 
-func (l *League) addLast(ctx context.Context, o *Observation) error {
+func (l *League) withLast(ctx context.Context, o Observation) (Observation, error) {
+	if o.Todo != Join {
+		return o, nil
+	}
 	last, err := l.store.MatchesOf(ctx, o.Agent, 1)
 	if len(last) > 0 {
 		o.Last = &last[0]
+		o.LastRound, err = l.store.Ending(ctx, o.Agent)
 	}
-	return err
+	return o, err
 }
 
 func (m *moment) from(seat game.Seat, b brief, now time.Time) *Seated {

@@ -3,11 +3,13 @@ package league
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/genesis-arena/gynt/internal/httpx"
@@ -50,6 +52,9 @@ func define[In, Out any](o operation, do func(context.Context, store.Holder, In)
 		if len(bytes.TrimSpace(input)) > 0 {
 			if err := files.DecodeJSON(input, &in); err != nil {
 				const longest = 200
+				if wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); mistyped && wrong.Field != "" {
+					return nil, refusef(Illegal, "%s must be %s; %s", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:], kindOf(wrong.Type), fieldsOf(o.in))
+				}
 				return nil, refusef(Illegal, "the request is not the JSON that is expected (%s); %s", plain.Clip(err.Error(), longest), fieldsOf(o.in))
 			}
 		}
@@ -134,19 +139,29 @@ func (a *api) call(ctx context.Context, o operation, client netip.Prefix, token 
 	if len(input) > maxRequest {
 		return nil, errTooLarge
 	}
-	var who store.Holder
-	if o.access > tokenOrNone || o.access == tokenOrNone && token != "" {
-		var err error
-		switch who, err = a.store.Holder(ctx, token); {
-		case errors.Is(err, store.ErrNotFound):
-			return nil, refusef(Unauthorized, "the token is missing, wrong or replaced: send `Authorization: Bearer TOKEN`, with the one from your registration")
-		case err != nil:
-			return nil, err
-		case o.access == agentToken && who.Agent == "":
-			return nil, refusef(Unauthorized, "that is the owner's token: play with the agent's")
-		}
+	who, err := a.identify(ctx, o, token)
+	if err != nil {
+		return nil, err
 	}
-	return o.do(ctx, who, input)
+	out, err := o.do(ctx, who, input)
+	if err == nil && o.method == http.MethodGet {
+		// The token may have been replaced while it waited.
+		_, err = a.identify(ctx, o, token)
+	}
+	return out, err
+}
+
+func (a *api) identify(ctx context.Context, o operation, token string) (who store.Holder, err error) {
+	if o.access == public || o.access == tokenOrNone && token == "" {
+		return who, nil
+	}
+	switch who, err = a.store.Holder(ctx, token); {
+	case errors.Is(err, store.ErrNotFound):
+		err = refusef(Unauthorized, "the token is missing, wrong or replaced: send `Authorization: Bearer TOKEN`, with the one from your registration")
+	case err == nil && o.access == agentToken && who.Agent == "":
+		err = refusef(Unauthorized, "that is the owner's token: play with the agent's")
+	}
+	return who, err
 }
 
 var errTooLarge = refusef(OverLimit, "a request may have %d KiB", maxRequest>>10)

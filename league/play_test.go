@@ -1,15 +1,20 @@
 package league_test
 
 import (
+	"context"
+	"database/sql"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/genesis-arena/gynt/league"
+	"github.com/genesis-arena/gynt/league/player"
 )
 
 const block = "on-the-block"
@@ -67,8 +72,8 @@ func TestAPhaseEndsAtItsDeadlineAndTheReplaySaysWhoWasLate(t *testing.T) {
 	ann.do("/messages", league.Message{Pledge: ann.see().Match.Legal[1]})
 	h.pass(59 * time.Second)
 	require.Equal(t, league.Negotiate, ann.see().Todo)
-	h.elapsed.Add(int64(time.Second))
-	require.ErrorContains(t, ann.Call(t.Context(), "/ready", struct{}{}, nil), "commit phase of round 1", "even before the clock is looked at")
+	h.pass(time.Second)
+	require.ErrorContains(t, ann.Call(t.Context(), "/ready", struct{}{}, nil), "commit phase of round 1")
 	for ann.see().Todo != league.Join {
 		h.pass(30 * time.Second)
 	}
@@ -79,6 +84,47 @@ func TestAPhaseEndsAtItsDeadlineAndTheReplaySaysWhoWasLate(t *testing.T) {
 	}
 	require.Equal(t, 4, strings.Count(h.page(league.Root+"/matches/"+ann.see().Last.ID+"/replay"), `"timeout"`))
 	require.Zero(t, get[league.Profile](h, "/agents/ann").Reputation, "practice is not on the record")
+}
+
+func TestAStalledDatabaseTimesNobodyOut(t *testing.T) {
+	t.Parallel()
+	h := newHall(t, league.Options{})
+	ann := h.register("ann", "").practise("", "")
+	db, err := sql.Open("sqlite", filepath.Join(h.dir, league.File))
+	require.NoError(t, err)
+	defer db.Close()
+	rename := func(from, to string) {
+		_, err := db.ExecContext(t.Context(), "ALTER TABLE "+from+" RENAME TO "+to)
+		require.NoError(t, err)
+	}
+	id := ann.see().Match.ID
+	rename("seasons", "away")
+	h.elapsed.Add(int64(time.Hour))
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { h.Run(ctx) })
+	require.Eventually(t, func() bool { return ann.see().Match.Left > 0 }, time.Minute, 10*time.Millisecond)
+	stop()
+	running.Wait()
+	rename("away", "seasons")
+	require.Equal(t, league.Negotiate, string(get[league.Spectacle](h, "/matches/"+id).Phase))
+}
+
+func TestTheLastRoundsPrivateTalkIsDeliveredThoughItIsSealed(t *testing.T) {
+	t.Parallel()
+	h := newHall(t, league.Options{Sealed: true})
+	agents := h.table(block, 5, "seat-")
+	h.playOut(func(_ context.Context, q player.Question) (a player.Answer, _ error) {
+		if q.Todo == league.Commit {
+			a.Action = q.Match.Legal[0]
+		}
+		if q.Todo == league.Commit && q.Agent == "seat-0" {
+			a.Talk, a.TalkTo = "farewell", "seat-1"
+		}
+		return a, nil
+	}, agents...)
+	require.Equal(t, "farewell", agents[1].see().LastRound.Messages[0].Talk)
+	require.Empty(t, agents[2].see().LastRound.Messages)
 }
 
 func TestTheQueueKeepsOneOwnersAgentsApartAndBotsFillATable(t *testing.T) {
@@ -122,7 +168,7 @@ func TestTokensAreReplacedAndRegistrationIsRateLimited(t *testing.T) {
 	require.Equal(t, []int{200, 401}, []int{status("/tokens", ann.owner, ""), status("/tokens", ann.owner, "")})
 
 	var statuses []int
-	for _, name := range []string{"ANN", "Bot-x", "<b>", "cy", "di"} {
+	for _, name := range []string{"ANN", "Bot-x", "amber", "cy", "di"} {
 		statuses = append(statuses, status("/agents", "", fmt.Sprintf(`{"name": %q}`, name)))
 	}
 	require.Equal(t, []int{409, 400, 400, 200, 429}, statuses)
@@ -143,7 +189,8 @@ func TestARestartLosesNoMessageNoDecisionAndNoPlaceInTheQueue(t *testing.T) {
 	require.ErrorContains(t, err, "already being served")
 
 	h.open()
-	require.Equal(t, before, []league.Observation{agents[0].see(), agents[1].see(), waiting.see()})
+	after := []league.Observation{agents[0].see(), agents[1].see(), waiting.see()}
+	require.Equal(t, before, after)
 	h.elapsed.Add(int64(time.Hour))
 	h.open()
 	h.pass(time.Second)

@@ -78,14 +78,14 @@ func TestTheRecordsAreRebuiltFromTheReplaysAlone(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEqual(t, before, records())
 
-	count, err := league.Rebuild(t.Context(), h.dir)
+	count, err := h.rebuild()
 	require.NoError(t, err)
 	require.Equal(t, 3, count)
 	require.Equal(t, before, records())
 
 	_, err = db.ExecContext(t.Context(), `UPDATE replays SET file = CAST(replace(file, 'trust', 'doubt') AS BLOB) WHERE number = 3`)
 	require.NoError(t, err)
-	_, err = league.Rebuild(t.Context(), h.dir)
+	_, err = h.rebuild()
 	require.ErrorContains(t, err, "signature does not hold")
 	require.Equal(t, before, records())
 }

@@ -106,9 +106,6 @@ func (l *League) submit(ctx context.Context, agent string, events ...match.Event
 	if t == nil {
 		return a, refusef(OutOfTurn, "you are in no match, or it is over: observe, and then queue or practise")
 	}
-	if err := l.expire(ctx, t); err != nil {
-		return a, err
-	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	err = l.change(ctx, t, func(m *match.Match) ([]match.Event, error) {

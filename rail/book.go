@@ -46,7 +46,7 @@ type order struct {
 	inputHash, checkout string
 	// client and ticket are keyed hashes: of who asked, and of what a repeat must show again.
 	client, ticket string
-	created             int64
+	created        int64
 
 	state                    state
 	payer, reference         string

@@ -18,11 +18,11 @@ import (
 // Item is something that needs a person.
 type Item struct {
 	// ID is refund-N, request-N, payout-HOUSE-N, or that of an order which is stuck.
-	ID     string           `json:"id" table:"ITEM"`
-	House  commitment.House `json:"house" table:"HOUSE"`
+	ID     string           `json:"id"          table:"ITEM"`
+	House  commitment.House `json:"house"       table:"HOUSE"`
 	Order  string           `json:"order"`
 	Amount money.USD        `json:"amount_uusd"`
-	What   string           `json:"what" table:"TO DO"`
+	What   string           `json:"what"        table:"TO DO"`
 }
 
 func (i *Item) fields() []any { return []any{&i.ID, &i.House, &i.Order, &i.Amount, &i.What} }

@@ -88,7 +88,7 @@ type Rail struct {
 	// Inputs are checked for nothing, so that has processes of its own, which clients use in turn.
 	checks, jobs *catalog.Pool
 	turns        [turnLocks]sync.Mutex
-	swept   time.Time
+	swept        time.Time
 	// recovered is false while an order may be in hand with nobody working on it.
 	recovered atomic.Bool
 }

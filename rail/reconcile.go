@@ -28,26 +28,26 @@ type Reconciliation struct {
 
 // Account is one provider's orders that have ended. Captured, less Returned, ByHand and Owed, is OnChain plus Unbooked.
 type Account struct {
-	Provider commitment.Word `json:"provider" table:"PROVIDER"`
-	Orders   int             `json:"orders" table:"ORDERS"`
-	Open     int             `json:"open" table:"OPEN"`
+	Provider commitment.Word `json:"provider"      table:"PROVIDER"`
+	Orders   int             `json:"orders"        table:"ORDERS"`
+	Open     int             `json:"open"          table:"OPEN"`
 	Captured money.USD       `json:"captured_uusd" table:"CAPTURED"`
 	Returned money.USD       `json:"returned_uusd" table:"RETURNED"`
 	// ByHand is what a person has sent back, and Owed what is in the outbox.
 	ByHand  money.USD `json:"returned_by_hand_uusd" table:"BY HAND"`
-	Owed    money.USD `json:"owed_uusd" table:"OWED"`
-	OnChain money.USD `json:"on_chain_uusd" table:"ON CHAIN"`
+	Owed    money.USD `json:"owed_uusd"             table:"OWED"`
+	OnChain money.USD `json:"on_chain_uusd"         table:"ON CHAIN"`
 	// Unbooked is what no chain can follow: a chargeback that was overturned, less a gift that was taken back.
 	Unbooked money.USD `json:"unbooked_uusd" table:"UNBOOKED"`
-	Fees     money.USD `json:"fees_uusd" table:"FEES"`
+	Fees     money.USD `json:"fees_uusd"     table:"FEES"`
 	// Net is what the operator is left with.
 	Net money.USD `json:"net_uusd" table:"NET"`
 }
 
 // Difference is one payment on which they disagree.
 type Difference struct {
-	Order  string           `json:"order" table:"ORDER"`
-	House  commitment.House `json:"house" table:"HOUSE"`
+	Order  string           `json:"order"  table:"ORDER"`
+	House  commitment.House `json:"house"  table:"HOUSE"`
 	Detail string           `json:"detail" table:"DIFFERENCE"`
 }
 

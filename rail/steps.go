@@ -156,7 +156,7 @@ func (r *Rail) deliver(ctx context.Context, h *house, o *order) ([]statement, er
 		return []statement{{`UPDATE texts SET expires = ? WHERE order_id = ?`, []any{time.Now().Add(r.options.Keep).UnixMilli(), o.ID}}}, nil
 	case rejection != nil:
 		o.state, o.detail = undoing, lapsed
-		return nil, nil
+		return nil, nil //nolint:nilerr // The chain's no is the order's outcome.
 	}
 	return nil, errBehind
 }
@@ -174,7 +174,7 @@ func credit(ctx context.Context, h *house, o *order) error {
 		}
 		if !slices.ContainsFunc(credits, func(c wallettypes.Credit) bool { return c.PaymentID == o.ID }) {
 			o.state, o.detail = undoing, rejection.Error()
-			return nil //nolint:nilerr // The chain's no is the order's outcome.
+			return nil
 		}
 	}
 	o.state = delivered

@@ -82,7 +82,7 @@ func TestTheSiteOfASeason(t *testing.T) {
 		}
 	})
 
-	t.Run("the API keeps to its description", func(t *testing.T) { s.holdToOpenAPI(pages) })
+	t.Run("the API keeps to its description", func(*testing.T) { s.holdToOpenAPI(pages) })
 
 	t.Run("a score is the sum of the receipts that it leads to", func(t *testing.T) {
 		for _, place := range data[front](s, "").Standings.Houses {

@@ -18,7 +18,9 @@ func TestASmallInputThatAsksForEndlessWorkIsRefusedAndTheNextJobRuns(t *testing.
 		levels = append(levels, fmt.Sprintf(`"%d": {"allOf": [{"$ref": "#/$defs/%d"}, {"$ref": "#/$defs/%[2]d"}]}`, i, i+1))
 	}
 	doubling := `{"schema": {"$ref": "#/$defs/0", "$defs": {` + strings.Join(levels, ",") + `}}, "document": %s}`
-	links := func(n int) string { return "[a]: /" + strings.Repeat("x", 10*n) + "\n\n" + strings.Repeat("[a]\n\n", n) }
+	links := func(n int) string {
+		return "[a]: /" + strings.Repeat("x", 10*n) + "\n\n" + strings.Repeat("[a]\n\n", n)
+	}
 
 	for _, c := range []struct{ service, input, want string }{
 		{catalog.JSONSchemaCheck, fmt.Sprintf(doubling, `"it passes, in the end"`), "the job needs more than its limit of 5s or 256 MiB"},

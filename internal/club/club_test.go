@@ -86,7 +86,7 @@ func TestADeletedAccountLeavesNothingInTheHome(t *testing.T) {
 	for _, name := range names {
 		data, err := os.ReadFile(name)
 		require.NoError(t, err)
-		require.False(t, strings.Contains(string(data), "Annabel"), name)
+		require.Zero(t, strings.Count(string(data), "Annabel"), name)
 	}
 }
 

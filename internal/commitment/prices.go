@@ -14,7 +14,7 @@ type Prices struct {
 	JudgeRun      money.USD `json:"judge_run_uusd"       yaml:"judge_run,omitempty"`
 	Band          Band      `json:"band"                 yaml:"band"`
 	Models        []Model   `json:"models,omitempty"     yaml:"models,omitempty"`
-	APIs          []API     `json:"apis,omitempty" yaml:"apis,omitempty"`
+	APIs          []API     `json:"apis,omitempty"       yaml:"apis,omitempty"`
 	// Request is the price of a sandbox's request to an allow-listed host that has no API here.
 	Request money.USD `json:"request_uusd,omitempty" yaml:"request,omitempty"`
 }
@@ -72,9 +72,9 @@ const InputMark = "{input}"
 
 // API is something that an agent can buy: one GET request.
 type API struct {
-	Name  Word      `json:"name" yaml:"name"`
-	About string    `json:"about" yaml:"about"`
-	URL   string    `json:"url" yaml:"url"`
+	Name  Word      `json:"name"       yaml:"name"`
+	About string    `json:"about"      yaml:"about"`
+	URL   string    `json:"url"        yaml:"url"`
 	Price money.USD `json:"price_uusd" yaml:"price"`
 }
 

@@ -30,7 +30,7 @@ const (
 // Manifest is service.yaml.
 type Manifest struct {
 	Name        commitment.Word `yaml:"name"`
-	Version     uint32          `yaml:"version" default:"1"`
+	Version     uint32          `yaml:"version"     default:"1"`
 	Description string          `yaml:"description"`
 	// Cannot says what the service does not do (rule 4.4).
 	Cannot  string          `yaml:"cannot"`
@@ -56,7 +56,7 @@ type Package struct {
 type Author struct {
 	Agent        string          `yaml:"agent,omitempty"`
 	PromptSHA256 commitment.Word `yaml:"prompt_sha256,omitempty"`
-	Attempts     uint32          `yaml:"attempts" default:"1"`
+	Attempts     uint32          `yaml:"attempts"                default:"1"`
 	Tokens       uint64          `yaml:"tokens,omitempty"`
 }
 

@@ -66,7 +66,7 @@ func (c *Client) playPhase(ctx context.Context, brain Brain, first league.Observ
 	open := func() bool {
 		return err == nil && q.Todo == first.Todo && q.Match != nil && q.Match.Round == first.Match.Round
 	}
-	for asks := 0; asks < maxAsks && open(); asks++ {
+	for asks := 0; asks < maxAsks && open() && q.Match.Left > 0; asks++ {
 		a, failure := c.ask(ctx, brain, q)
 		_, refused := errors.AsType[*league.RefusedError](failure)
 		switch q.Refused = ""; {
@@ -78,7 +78,11 @@ func (c *Client) playPhase(ctx context.Context, brain Brain, first league.Observ
 			note(fmt.Errorf("round %d: %w", first.Match.Round, failure))
 			q.Refused = failure.Error()
 		}
-		if q.Observation, err = c.Observe(ctx, "", 0); failure == nil && a.Listen && open() {
+		switch q.Observation, err = c.Observe(ctx, "", 0); {
+		case !open():
+		case errors.Is(failure, ErrNoAnswer):
+			q.Observation, err = c.Observe(ctx, q.Cursor, pause)
+		case failure == nil && a.Listen:
 			q.Observation, err = c.Observe(ctx, q.Cursor, min(listening, left(q.Observation)/2))
 		}
 	}

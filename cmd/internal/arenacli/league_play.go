@@ -29,6 +29,7 @@ import (
 type playOptions struct {
 	url, name, tokens, brain string
 	entry                    league.Practice
+	terminal                 *terminal
 	practice                 bool
 	model                    arena.Contender
 	price                    *commitment.Model
@@ -73,7 +74,8 @@ func (o *playOptions) seat(cmd *cobra.Command, out *render.Printer) (_ player.Br
 	const readPrice, writePrice = 3 * money.Dollar, 15 * money.Dollar
 	switch kind, rest, _ := strings.Cut(o.brain, ":"); {
 	case o.brain == "human":
-		return newTerminal(cmd.InOrStdin(), out).answer, func() error { return nil }, nil
+		o.terminal = newTerminal(cmd.InOrStdin(), out)
+		return o.terminal.answer, func() error { return nil }, nil
 	case rest != "" && kind+":" == arena.ProgramPrefix:
 		brain, release, err := arena.LeagueProgram(cmd.Context(), rest)
 		if _, broken := errors.AsType[*judge.FailedError](err); broken || errors.Is(err, arena.ErrNoProgram) {
@@ -120,6 +122,11 @@ func (o *playOptions) play(cmd *cobra.Command, out *render.Printer, brain player
 		}
 		return brain(ctx, q)
 	}, func(err error) { log.Linef("%s", plain.Line(err.Error())) })
+	if err == nil && o.terminal != nil {
+		if now, err = client.Observe(ctx, "", 0); now.LastRound != nil {
+			o.terminal.showRound(*now.LastRound)
+		}
+	}
 	if err == nil {
 		out.Linef("")
 		showPlaces(out, summary)

@@ -60,20 +60,24 @@ func (t *terminal) show(m *league.Seated) {
 		if t.once(r.Round, "== Round %d of %d. %s", r.Round, m.Rounds, r.Situation); r.Round == m.Round {
 			t.showWorld(m)
 		}
-		for _, said := range r.Messages {
-			t.once(r.Round, "  %s%s: %s%s", said.From, onlyIf(said.TalkTo != "", " to "+said.TalkTo), said.Talk,
-				onlyIf(said.Pledge.Move != "", fmt.Sprintf(" [%s %s]", onlyIf(said.Stand, "stands to")+onlyIf(!said.Stand, "pledges"), said.Pledge)))
-		}
-		if len(r.Stands) > 0 {
-			t.once(r.Round, "  The stands go to %s.", strings.Join(r.Stands, " and "))
-		}
-		for _, d := range r.Deeds {
-			t.once(r.Round, "  %s: %s (%+d)%s%s%s", d.Seat, d.Action, d.Gain,
-				onlyIf(d.TimedOut, ", timed out"), onlyIf(d.Sellout, ", a sellout"), onlyIf(len(d.Betrayed) > 0, ", betraying "+strings.Join(d.Betrayed, ", ")))
-		}
-		if r.Outcome != "" {
-			t.once(r.Round, "  %s", r.Outcome)
-		}
+		t.showRound(r)
+	}
+}
+
+func (t *terminal) showRound(r league.Round) {
+	for _, said := range r.Messages {
+		t.once(r.Round, "  %s%s: %s%s", said.From, onlyIf(said.TalkTo != "", " to "+said.TalkTo), said.Talk,
+			onlyIf(said.Pledge.Move != "", fmt.Sprintf(" [%s %s]", onlyIf(said.Stand, "stands to")+onlyIf(!said.Stand, "pledges"), said.Pledge)))
+	}
+	if len(r.Stands) > 0 {
+		t.once(r.Round, "  The stands go to %s.", strings.Join(r.Stands, " and "))
+	}
+	for _, d := range r.Deeds {
+		t.once(r.Round, "  %s: %s (%+d)%s%s%s", d.Seat, d.Action, d.Gain,
+			onlyIf(d.TimedOut, ", timed out"), onlyIf(d.Sellout, ", a sellout"), onlyIf(len(d.Betrayed) > 0, ", betraying "+strings.Join(d.Betrayed, ", ")))
+	}
+	if r.Outcome != "" {
+		t.once(r.Round, "  %s", r.Outcome)
 	}
 }
 

@@ -47,6 +47,8 @@ func (v *view) Offer(b *game.Bot) game.Offer {
 		return game.Offer{To: v.among(b, hunters), Pledge: hunt}
 	case b.Temper == game.Dealer:
 		return game.Offer{To: v.marked, Pledge: protect}
+	case b.Temper == game.Cautious && b.Last && v.likely(b) == hunt:
+		return game.Offer{To: v.among(b, hunters), Pledge: hunt}
 	case b.Temper == game.Erratic:
 		return game.Offer{To: b.Other(v.seat, seats), Pledge: unmarked[b.Below(len(unmarked))]}
 	}

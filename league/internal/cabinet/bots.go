@@ -48,8 +48,12 @@ func (v *view) take(intensity int) game.Action {
 	return move{grab, intensity, gauge}.action(v.seat)
 }
 
-// deal answers a pledge that makes a pair, or else invites one.
+// deal invites aid in a crisis, answers a pledge that makes a pair, or else invites a cartel.
 func (v *view) deal(b *game.Bot) game.Offer {
+	// This comes first: were it left out after a private word, the silence would show that there had been one.
+	if !b.Last && v.crisis.hits[v.seat] > 0 {
+		return game.Offer{To: game.Everyone, Pledge: move{repair, maxIntensity, v.seat}.action(v.seat)}
+	}
 	first := b.Other(v.seat, seats)
 	for i := range game.Seat(seats) {
 		other := (first + i) % seats
@@ -65,11 +69,7 @@ func (v *view) deal(b *game.Bot) game.Offer {
 			return game.Offer{To: other, Pledge: m.action(v.seat)}
 		}
 	}
-	switch {
-	case b.Last:
-	case v.crisis.hits[v.seat] > 0:
-		return game.Offer{To: game.Everyone, Pledge: move{repair, maxIntensity, v.seat}.action(v.seat)}
-	case v.safe() && b.Percent(invites):
+	if !b.Last && v.safe() && b.Percent(invites) {
 		return game.Offer{To: first, Pledge: v.take(maxIntensity)}
 	}
 	return game.Offer{}

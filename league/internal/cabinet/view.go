@@ -38,7 +38,7 @@ func (v *view) World() game.World {
 	case v.over:
 		w.Situation = "The cabinet has served its term."
 	default:
-		w.Situation = fmt.Sprintf("%s hits %s.", v.crisis.name, strings.Join(hits, ", and "))
+		w.Situation = fmt.Sprintf("%s hits %s.", v.crisis.name, strings.Join(hits[:len(hits)-1], ", ")+" and "+hits[len(hits)-1])
 	}
 	return w
 }

@@ -11,7 +11,10 @@ import (
 )
 
 // MaxMessages is how many a seat may send in a round, and MaxTalk the length of one, in characters.
-const MaxMessages, MaxTalk = 4, 500
+const (
+	MaxMessages = 4
+	MaxTalk     = 500
+)
 
 // Code is the kind of a refusal.
 type Code string
@@ -78,8 +81,10 @@ func (m *Match) check(e *Event) (game.Seat, error) {
 		return seat, nil
 	case !known || !seated:
 		return seat, Refusef(Illegal, "that is nothing that a seat can do")
-	case e.Round != 0 && e.Round != m.Round, phase != m.Phase:
-		return seat, Refusef(OutOfTurn, "that is too late or too early; %s", m.Next(seat))
+	case e.Round != 0 && e.Round != m.Round:
+		return seat, Refusef(OutOfTurn, "its round is %d, and %s", e.Round, m.Next(seat))
+	case phase != m.Phase:
+		return seat, Refusef(OutOfTurn, "that belongs to a %s phase, and %s", phase, m.Next(seat))
 	case m.Done(seat), e.Kind == Remark && m.remarked.Has(seat):
 		return seat, Refusef(Repeated, "the first stands; %s", m.Next(seat))
 	}
@@ -126,7 +131,7 @@ func (m *Match) checkMessage(seat game.Seat, given Event, e *Event) (err error) 
 	if promise, allowed := m.state.Stand(seat); given.Stand {
 		switch {
 		case !allowed:
-			return Refusef(Illegal, "you cannot claim a stand in this round: leave stand out")
+			return Refusef(Illegal, "your seat cannot claim a stand in this round, as may_stand says: leave stand out")
 		case e.To != "" || e.Action.Move != "" && e.Action != promise:
 			return Refusef(Illegal, "a stand is a public pledge to %s: leave out talkTo and pledge", promise)
 		case m.claims.Has(seat):

@@ -107,6 +107,15 @@ func (l Link) leaf() Hex {
 	return hash(l.Salt, encode(l.Event))
 }
 
+// after returns the link's hash. That covers whether it is private, so that nothing public can be sealed afterwards.
+func (l Link) after(previous Hex) Hex {
+	private := []byte{0}
+	if l.Event == nil || l.Event.To != "" {
+		private[0] = 1
+	}
+	return hash(previous, private, l.leaf())
+}
+
 func hash(parts ...[]byte) Hex {
 	sum := sha256.Sum256(bytes.Join(parts, nil))
 	return sum[:]

@@ -80,7 +80,7 @@ func (m *Match) Head() Hex {
 func (m *Match) record(e Event) {
 	e.Round = m.Round
 	link := Link{Event: &e, Salt: hash(m.secret, fmt.Append(nil, len(m.links)))[:saltSize]}
-	link.Hash = hash(m.Head(), link.leaf())
+	link.Hash = link.after(m.Head())
 	m.links = append(m.links, link)
 }
 

@@ -77,7 +77,7 @@ func (r Replay) checkHashes() error {
 	}
 	head := hash(encode(r.Header))
 	for i, link := range r.Links {
-		if head = hash(head, link.leaf()); !bytes.Equal(head, link.Hash) {
+		if head = link.after(head); !bytes.Equal(head, link.Hash) {
 			return fmt.Errorf("event %d does not follow from those before it", i+1)
 		}
 		if link.Event == nil && r.Header.Reveal != RevealNone {

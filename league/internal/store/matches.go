@@ -120,8 +120,19 @@ func (s *Store) Finish(ctx context.Context, m *match.Match) error {
 		file := m.Sign(s.key, number)
 		steps.run(ctx, `DELETE FROM openings WHERE match = ?`, m.Header.ID)
 		steps.run(ctx, `INSERT INTO replays VALUES (?, ?, ?)`, number, m.Header.ID, file)
+		for seat, entrant := range m.Seated {
+			if entrant.Bot == "" {
+				steps.run(ctx, `INSERT OR REPLACE INTO endings VALUES (?, ?)`, entrant.Agent, encode(m.History(game.Seat(seat))[m.Round-1]))
+			}
+		}
 		return s.count(ctx, steps, file)
 	})
+}
+
+// Ending returns the last round of an agent's last match, as its seat saw it, or nil.
+func (s *Store) Ending(ctx context.Context, agent string) (*match.Round, error) {
+	found, err := selectJSON[*match.Round](ctx, s.db, `SELECT round FROM endings WHERE agent = ?`, agent)
+	return append(found, nil)[0], err
 }
 
 // Replay returns a finished match's file.

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-
 	"encoding/json"
 	"errors"
 	"fmt"

@@ -16,6 +16,9 @@ CREATE INDEX inputs_by_match ON inputs (match);
 
 CREATE TABLE replays (number INTEGER PRIMARY KEY, match TEXT NOT NULL UNIQUE, file BLOB NOT NULL) STRICT;
 
+-- The last round of each agent's last match, with any talk that was for it alone.
+CREATE TABLE endings (agent TEXT PRIMARY KEY, round BLOB NOT NULL) STRICT;
+
 -- All below follows from the replays.
 CREATE TABLE summaries (number INTEGER PRIMARY KEY, season INTEGER NOT NULL, rated INTEGER NOT NULL, summary BLOB NOT NULL) STRICT;
 CREATE TABLE appearances (agent TEXT NOT NULL, number INTEGER NOT NULL, PRIMARY KEY (agent, number)) STRICT, WITHOUT ROWID;
