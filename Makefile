@@ -3,10 +3,10 @@ DIR ?= seasons/exhibition
 ARGS ?=
 
 .DEFAULT_GOAL := help
-.PHONY: help setup build run test lint proto check clean
+.PHONY: help setup build run test test-full lint proto check clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 setup: ## Check for Go, download the modules, and install the sandbox if that can be done
 	@scripts/setup.sh
@@ -19,9 +19,12 @@ run: build ## Play the simulated exhibition on four chains, or resume it, and au
 	build/arena run --dir "$(DIR)" $(ARGS)
 	build/arena audit --dir "$(DIR)"
 
-test: setup ## Run every test, after installing the toolchains that they need
+test: setup ## Run the tests, after installing the toolchains that they need
 	@scripts/toolchains.sh
 	go test -timeout 20m ./...
+
+test-full: ## Run them with C#, Dart and Kotlin too, which needs micromamba
+	FULL=1 $(MAKE) test
 
 lint: setup ## Run go vet and golangci-lint, and check that go.mod and the generated code are current
 	go vet ./...

@@ -24,6 +24,7 @@ const (
 	lockFile       = "lock"
 	validatorsDir  = "validators"
 	documentsDir   = "documents"
+	packagesDir    = "packages"
 	brainsFile     = "brains.json"
 	diaryFile      = "brains.db"
 	configFile     = "operator.yaml"

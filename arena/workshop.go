@@ -15,6 +15,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge"
 	"github.com/genesis-arena/gynt/judge/contract"
+	"github.com/genesis-arena/gynt/judge/packages"
 	"github.com/genesis-arena/gynt/judge/policy"
 	"github.com/genesis-arena/gynt/judge/sandbox"
 	"github.com/genesis-arena/gynt/judge/service"
@@ -24,7 +25,8 @@ import (
 // Workshop keeps what a season's agents build, has it judged, and runs it for their
 // customers. It implements runner.Workshop and rail.Workshop, and is safe for concurrent use.
 type Workshop struct {
-	// Problem is why there is no sandbox, and what to install. The season then goes on without the agents' own services.
+	// Problem is why there is no sandbox and what to install, or what is wrong with packages.yaml.
+	// The season then goes on without the agents' own services.
 	Problem error
 
 	writing   sync.Mutex
@@ -50,6 +52,11 @@ func (f *Folder) OpenWorkshop(ctx context.Context) *Workshop {
 	}
 	if w.options.Sandbox, w.Problem = sandbox.Open(ctx, sandbox.Options{Backend: os.Getenv(sandbox.BackendVariable)}); w.Problem != nil {
 		w.options.Sandbox = nil
+	}
+	// A season's agents get packages only if its operator has said from where.
+	if _, err := os.Stat(f.file(packages.ConfigFile)); err == nil {
+		config, err := packages.ReadConfig(f.Path)
+		w.options.Packages, w.Problem = packages.NewStore(f.file(packagesDir), config), cmp.Or(w.Problem, err)
 	}
 	w.judges[""] = judge.New(w.options)
 	if w.Problem == nil {

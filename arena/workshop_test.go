@@ -2,6 +2,8 @@ package arena_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,4 +63,33 @@ func TestWhatCannotBeReadIsSentOnForItsRefusalAndWhatWasChangedIsNeverRun(t *tes
 	require.NoError(t, os.WriteFile(filepath.Join(folder.Path, "documents", d.Submission), []byte("{}"), 0o600))
 	_, err = workshop.Call(t.Context(), d.Submission, []byte("a"), nil)
 	require.ErrorContains(t, err, "was changed")
+}
+
+func TestASeasonHasPackagesOnlyIfItsOperatorSaysFromWhere(t *testing.T) {
+	t.Parallel()
+	folder, registry := newGame(t, exhibitionOf(t, 1), 1).folder, httptest.NewServer(http.NotFoundHandler())
+	defer registry.Close()
+	record := func() string {
+		workshop := folder.OpenWorkshop(t.Context())
+		defer workshop.Close()
+		d, err := workshop.Accept(agenttypes.Decision{}, map[string]string{
+			"service.yaml": "{name: shout, description: It shouts., cannot: Whisper., price: 1, runtime: node, entry: a.js, packages: [{name: b, version: 1.0.0}]}",
+			"a.js":         "require('b')",
+		}, `cases: [{name: a, input: a, output: A}, {name: b, input: b, output: B}, {name: c, input: c, output: C}]`)
+		require.NoError(t, err)
+		build := agenttypes.Build{ID: 1, Service: d.Service, Submission: d.Submission, Contract: d.Contract}
+		verdict, err := workshop.Judge(t.Context(), client.KeyFromSecret([]byte("judge")), build, agenttypes.Build{})
+		require.NoError(t, err)
+		text, err := os.ReadFile(filepath.Join(folder.Path, "documents", verdict.Judgement.Record))
+		require.NoError(t, err)
+		return string(text)
+	}
+	require.Contains(t, record(), "installs no packages")
+
+	config := filepath.Join(folder.Path, "packages.yaml")
+	require.NoError(t, os.WriteFile(config, fmt.Appendf(nil, "{osv: %q, registries: {npm: [%[1]q]}}", registry.URL), 0o600))
+	require.Regexp(t, "package_refused.*404", record())
+
+	require.NoError(t, os.WriteFile(config, []byte("registry: x"), 0o600))
+	require.ErrorContains(t, folder.OpenWorkshop(t.Context()).Problem, "packages.yaml")
 }

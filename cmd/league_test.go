@@ -100,7 +100,8 @@ func TestAPersonPlaysAtTheTerminal(t *testing.T) {
 	)
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, string(out))
-	require.Regexp(t, `(?s)You are Civil.*Civil: hello all.*that action is not legal.*Civil: volunteer 2 → power \(.*betraying Energy.*The replay: `, string(out))
+	const told = `(?s)You are Civil.*Civil: hello all.*that action is not legal.*Civil: volunteer 2 → power \(.*betraying Energy.*The replay: `
+	require.Regexp(t, told, string(out))
 	info, err := os.Stat(cmd.Args[6])
 	require.NoError(t, err)
 	require.EqualValues(t, 0o600, info.Mode())

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/genesis-arena/gynt/judge/contract"
+	"github.com/genesis-arena/gynt/judge/packages"
 	"github.com/genesis-arena/gynt/judge/policy"
 	"github.com/genesis-arena/gynt/judge/runtimes"
 	"github.com/genesis-arena/gynt/judge/sandbox"
@@ -27,6 +28,8 @@ type Options struct {
 	Policy  policy.Rules
 	// Image stands for every runtime's own, under a container back end.
 	Image string
+	// Packages may be nil, and a service that names any is then refused.
+	Packages *packages.Store
 	// Private is files and folders that no submission may read, such as the judge's home and its contracts.
 	Private []string
 }
@@ -97,15 +100,26 @@ func (j *Judge) trial(ctx context.Context, s Submission, runs int) (*Record, err
 		return r, nil
 	}
 
+	if s.Contract.Shape != nil {
+		checks, err := j.checkShape(ctx, s.Service.Files, s.Contract.Shape)
+		r.add(checks)
+		return r, err
+	}
+
 	p, err := j.prepare(ctx, s)
 	if failure, ok := errors.AsType[*FailedError](err); ok {
 		r.Checks = []Check{{"build", failure.Verdict, failure.Detail}}
+		if failure.Verdict == PackageRefused {
+			r.Checks[0].Name = "packages"
+		}
 		return r, nil
 	} else if err != nil {
 		return nil, err
 	}
 	defer p.Close()
-	r.Toolchain = p.toolchain.Found
+	if r.Toolchain = p.toolchain.Found; p.sealed != nil {
+		r.Lock, r.Packages = p.sealed.Lock, p.sealed.Packages
+	}
 
 	for range runs {
 		p.deadline = time.Now().Add(p.toolchain.Class.Checks)
@@ -115,6 +129,8 @@ func (j *Judge) trial(ctx context.Context, s Submission, runs int) (*Record, err
 			checks, err = checkSuite(ctx, p, c)
 		case c.Harness != nil:
 			checks, r.Metrics, err = j.checkMetrics(ctx, p, c)
+		case len(c.Page) > 0:
+			checks, err = checkPage(ctx, p, c.Page)
 		default:
 			checks, err = checkCases(ctx, p, c.Cases)
 		}
@@ -140,9 +156,6 @@ func (j *Judge) screen(s Submission) (failed []Check) {
 	if s.SaleAs != "" && s.Contract.DistinctOutputs() < LeastCases {
 		failed = append(failed, Check{"sale", PolicyViolation, fmt.Sprintf("its contract needs at least %d cases with different outputs", LeastCases)})
 	}
-	for _, p := range s.Service.Packages {
-		failed = append(failed, Check{"packages", PackageRefused, fmt.Sprintf("%.80q: this judge installs no packages; use the standard library", p.Name)})
-	}
 	return failed
 }
 
@@ -153,7 +166,7 @@ func (j *Judge) Toolchain(ctx context.Context, name string) (runtimes.Toolchain,
 	if t, found := j.toolchains[name]; found {
 		return t, nil
 	}
-	r, err := runtimes.Find(name)
+	r, err := runtimes.FindAny(name)
 	if j.options.Sandbox == nil || err != nil {
 		return runtimes.Toolchain{}, cmp.Or(err, sandbox.ErrUnavailable)
 	}

@@ -66,7 +66,7 @@ func collectSamples(ctx context.Context, p *Program, c *contract.Contract) (samp
 var notFinite = regexp.MustCompile(`(:\s*)([-+]?(?i:nan|inf|infinity))(\s*[,}])`)
 
 func (j *Judge) measure(ctx context.Context, c *contract.Contract, samples []sample) (values map[string]json.RawMessage, err error) {
-	harness, err := j.build(ctx, string(c.Harness.Runtime), runtimes.Program{Entry: c.Harness.Entry, Files: c.Frozen}, contract.Limits{})
+	harness, err := j.build(ctx, string(c.Harness.Runtime), runtimes.Program{Entry: c.Harness.Entry, Files: c.Frozen}, contract.Limits{}, nil)
 	if failure, ok := errors.AsType[*FailedError](err); ok {
 		return nil, unfitf("the contract's harness does not build: %s", failure.Detail)
 	} else if err != nil {

@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge/contract"
 	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/packages"
 	"github.com/genesis-arena/gynt/judge/runtimes"
 	"github.com/genesis-arena/gynt/judge/sandbox"
 	"github.com/genesis-arena/gynt/judge/service"
@@ -29,6 +31,7 @@ type Program struct {
 	limits    sandbox.Limits
 	folder    string
 	mounts    []sandbox.Mount
+	sealed    *packages.Sealed
 	// deadline, if set, is when a judgement has had all its time.
 	deadline time.Time
 }
@@ -43,32 +46,52 @@ func (e *FailedError) Error() string { return string(e.Verdict) + ": " + e.Detai
 
 // Prepare builds a service for its customers. The caller closes it.
 func (j *Judge) Prepare(ctx context.Context, s *service.Service) (*Program, error) {
-	return j.Build(ctx, string(s.Runtime), runtimes.Program{Entry: s.Entry, Files: s.Files})
+	return j.prepareService(ctx, s, new(contract.Contract))
 }
 
 // Build is Prepare for any code, under its runtime's own limits.
 func (j *Judge) Build(ctx context.Context, runtime string, code runtimes.Program) (*Program, error) {
-	return j.build(ctx, runtime, code, contract.Limits{})
+	return j.build(ctx, runtime, code, contract.Limits{}, nil)
 }
 
 // prepare builds a service as its contract will run it.
 func (j *Judge) prepare(ctx context.Context, s Submission) (*Program, error) {
-	code := runtimes.Program{Entry: s.Service.Entry, Files: s.Service.Files}
-	if suite := s.Contract.Suite; suite != nil {
-		r, _ := runtimes.Find(string(s.Service.Runtime))
-		if suite.Entry == "" && r.Test == "" {
-			return nil, unfitf("a suite for %s needs an entry of its own", r.Name)
-		}
-		if !slices.ContainsFunc(s.Contract.Frozen.Paths(), func(name string) bool { return slices.Contains(r.Extensions, path.Ext(name)) }) {
-			return nil, unfitf("the service is in %s, and the suite has no %s file", r.Name, r.Extensions[0])
-		}
-		code = runtimes.Program{Entry: cmp.Or(suite.Entry, code.Entry), Files: overlay(code.Files, s.Contract.Frozen)}
+	r, _ := runtimes.Find(string(s.Service.Runtime))
+	isSource := func(name string) bool { return slices.Contains(r.Extensions, path.Ext(name)) }
+	switch suite := s.Contract.Suite; {
+	case (r.Name == runtimes.Page) != (len(s.Contract.Page) > 0):
+		return nil, unfitf("a contract with page is for the page runtime, which no other can judge")
+	case suite != nil && suite.Entry == "" && r.Test == "":
+		return nil, unfitf("a suite for %s needs an entry of its own", r.Name)
+	case suite != nil && !slices.ContainsFunc(s.Contract.Frozen.Paths(), isSource):
+		return nil, unfitf("the service is in %s, and the suite has no %s file", r.Name, r.Extensions[0])
 	}
-	return j.build(ctx, string(s.Service.Runtime), code, s.Contract.Limits)
+	return j.prepareService(ctx, s.Service, s.Contract)
 }
 
-func (j *Judge) build(ctx context.Context, runtime string, code runtimes.Program, tighter contract.Limits) (_ *Program, err error) {
-	p := &Program{box: j.options.Sandbox, code: code}
+func (j *Judge) prepareService(ctx context.Context, s *service.Service, c *contract.Contract) (*Program, error) {
+	code := runtimes.Program{Entry: s.Entry, Files: s.Files}
+	sealed, err := j.install(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	if sealed != nil {
+		code.Files, code.Flags = sealed.Files, sealed.Flags
+	}
+	if c.Suite != nil {
+		code.Entry, code.Files = cmp.Or(c.Suite.Entry, code.Entry), overlay(code.Files, c.Frozen)
+	}
+	return j.build(ctx, string(s.Runtime), code, c.Limits, sealed)
+}
+
+// build takes over the sealed install, which may be nil.
+func (j *Judge) build(ctx context.Context, runtime string, code runtimes.Program, tighter contract.Limits, sealed *packages.Sealed) (_ *Program, err error) {
+	p := &Program{box: j.options.Sandbox, code: code, sealed: sealed}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, p.Close())
+		}
+	}()
 	if p.toolchain, err = j.Toolchain(ctx, runtime); err != nil {
 		return nil, err
 	}
@@ -78,11 +101,14 @@ func (j *Judge) build(ctx context.Context, runtime string, code runtimes.Program
 	if p.folder, err = sandbox.NewFolder(); err != nil {
 		return nil, err
 	}
-	if err = p.mount(runtimes.SourceDir, code.Files); err == nil {
-		err = p.compile(ctx)
+	if sealed != nil {
+		p.mounts, p.toolchain.Env = slices.Clone(sealed.Mounts), slices.Concat(p.toolchain.Env, sealed.Env)
 	}
-	if err != nil {
-		return nil, errors.Join(err, p.Close())
+	if err := p.mount(runtimes.SourceDir, code.Files); err != nil {
+		return nil, err
+	}
+	if err := p.compile(ctx); err != nil {
+		return nil, asVerdict(err)
 	}
 	return p, nil
 }
@@ -106,7 +132,12 @@ func within(class runtimes.Class, tighter contract.Limits) (sandbox.Limits, erro
 }
 
 // Close removes the program's files.
-func (p *Program) Close() error { return os.RemoveAll(p.folder) }
+func (p *Program) Close() error {
+	if p.sealed == nil {
+		return os.RemoveAll(p.folder)
+	}
+	return errors.Join(os.RemoveAll(p.folder), p.sealed.Close())
+}
 
 func (p *Program) mount(inside string, tree files.Tree) error {
 	host := filepath.Join(p.folder, inside)
@@ -117,7 +148,22 @@ func (p *Program) mount(inside string, tree files.Tree) error {
 // collect runs a build, and sends what it made out as a tar stream, so that no folder of the host is ever writable.
 const collect = `mkdir ` + runtimes.OutDir + ` && "$@" >&2 && exec tar -C ` + runtimes.OutDir + ` -cf - .`
 
-func (p *Program) compile(ctx context.Context) error {
+// compile checks or builds the code. What is built with packages is kept beside them.
+func (p *Program) compile(ctx context.Context) (err error) {
+	folder, build := filepath.Join(p.folder, runtimes.BuildDir), func(folder string) error { return p.compileInto(ctx, folder) }
+	if p.sealed == nil {
+		err = build(folder)
+	} else {
+		key, _ := json.Marshal([]any{p.toolchain.Found, p.toolchain.Check, p.toolchain.Build, p.code}) // JSON can encode it.
+		folder, err = p.sealed.Built(ctx, string(key), build)
+	}
+	if p.toolchain.Build != "" {
+		p.mounts = append(p.mounts, sandbox.Mount{Host: folder, Inside: runtimes.BuildDir})
+	}
+	return err
+}
+
+func (p *Program) compileInto(ctx context.Context, folder string) error {
 	t, limits := p.toolchain, p.toolchain.Class.Build
 	command := t.Command(t.Check, p.code, limits)
 	if t.Build != "" {
@@ -128,13 +174,13 @@ func (p *Program) compile(ctx context.Context) error {
 		failure.Verdict = BuildError
 	}
 	if err != nil || t.Build == "" {
-		return err
+		return cmp.Or(err, files.Tree{}.Write(folder))
 	}
 	built, err := files.ReadTar(output)
 	if err != nil {
 		return &FailedError{BuildError, "what it built cannot be used: " + err.Error()}
 	}
-	return p.mount(runtimes.BuildDir, built)
+	return built.Write(folder)
 }
 
 // Call runs the program on an input, and returns its output. It returns a *FailedError unless the program ended well.

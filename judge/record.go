@@ -14,6 +14,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/packages"
 	"github.com/genesis-arena/gynt/judge/service"
 )
 
@@ -73,13 +74,16 @@ type Record struct {
 	Metrics map[string]float64 `json:"metrics"`
 	// SharedProcess is true if tests ran in the code's own process, where it could have meddled with them.
 	SharedProcess bool `json:"shared_process"`
+	// Note is "checked for shape" if the code was not run.
+	Note string `json:"note,omitempty"`
 
 	Submission string `json:"submission_sha256"`
 	Contract   string `json:"contract_sha256"`
 	// Lock is empty for a service with no packages.
-	Lock      string `json:"lock_sha256"`
-	Sandbox   string `json:"sandbox"`
-	Toolchain string `json:"toolchain"`
+	Lock      string           `json:"lock_sha256"`
+	Packages  []packages.Entry `json:"packages,omitempty"`
+	Sandbox   string           `json:"sandbox"`
+	Toolchain string           `json:"toolchain"`
 	Author
 	Tournament *Bout `json:"tournament,omitempty"`
 
@@ -92,14 +96,18 @@ type Record struct {
 
 	// Over all runs: how many checks were made, and how many passed.
 	made, passed int
-	// weak is true of a contract of cases that a constant could pass.
+	// weak is true of a contract of cases that a constant could pass, and of one that calls nothing as a customer would.
 	weak bool
 }
 
 func newRecord(s Submission, box string) *Record {
+	note := ""
+	if s.Contract.Shape != nil {
+		note = "checked for shape"
+	}
 	return &Record{
-		Format: recordFormat, Service: string(s.Service.Name), Version: s.Service.Version, SharedProcess: s.Contract.Suite != nil,
-		weak:       len(s.Contract.Cases) > 0 && s.Contract.DistinctOutputs() < LeastCases,
+		Format: recordFormat, Service: string(s.Service.Name), Version: s.Service.Version, SharedProcess: s.Contract.Suite != nil, Note: note,
+		weak:       len(s.Contract.Cases) > 0 && s.Contract.DistinctOutputs() < LeastCases || len(s.Contract.Page) > 0 || s.Contract.Shape != nil,
 		Submission: s.Service.Hash(), Contract: s.Contract.Hash(), Sandbox: box, Author: *cmp.Or(s.Author, External(s.Service.Author, "")),
 	}
 }

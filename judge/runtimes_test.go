@@ -48,7 +48,12 @@ func doublers() map[string][]string {
 			"-o twice.c",
 			"int twice(int n) { return 2 * n; }\n",
 		},
-		"cpp": {"main.cpp", "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }\n"},
+		"kotlin": {"src/main.kt", "package sums\nfun main() = println(twice(readln().toInt()))\n", "src/twice.kt", "package sums\nfun twice(n: Int) = 2 * n\n"},
+		"ruby":   {"main.rb", "require_relative 'twice'\nputs twice(gets.to_i)\n", "twice.rb", "def twice(n) = 2 * n\n"},
+		"php":    {"main.php", "<?php echo 2 * (int) fgets(STDIN);\n"},
+		"csharp": {"Main.cs", "Console.WriteLine(2 * int.Parse(Console.ReadLine()!));\n"},
+		"dart":   {"main.dart", "import 'dart:io';\nvoid main() => print(2 * int.parse(stdin.readLineSync()!));\n"},
+		"cpp":    {"main.cpp", "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << 2 * n; }\n"},
 		"java": {
 			"src/sums/Main.java",
 			"package sums;\npublic class Main { public static void main(String[] a) { System.out.println(Twice.of(new java.util.Scanner(System.in).nextInt())); } }\n",
@@ -61,13 +66,16 @@ func doublers() map[string][]string {
 func TestEveryRuntimeBuildsRunsAndSaysWhatDoesNotBuild(t *testing.T) {
 	j := newJudge(t, sandbox.Options{})
 	for _, r := range runtimes.All() {
+		if slow(r.Name) || r.Name == runtimes.Page {
+			continue
+		}
 		t.Run(r.Name, func(t *testing.T) {
 			code := doublers()[r.Name]
 			record := run(t, j, serviceOf(t, r.Name, code...), contractOf(t, doubling))
 			require.Equal(t, "pass\npass two: \npass many: ", told(record))
 			require.NotEmpty(t, record.Toolchain)
 
-			broken := run(t, j, serviceOf(t, r.Name, code[0], "\n\n)(\n"), contractOf(t, doubling))
+			broken := run(t, j, serviceOf(t, r.Name, code[0], map[string]string{"php": "<?php"}[r.Name]+"\n\n)(\n"), contractOf(t, doubling))
 			require.Regexp(t, `(?s)^build_error\n.*`+regexp.QuoteMeta(path.Base(code[0]))+`\D+3\b`, told(broken), "it names the file and the line")
 		})
 	}

@@ -222,7 +222,8 @@ func TestTwoMatchesThatDifferOnlyInHiddenFactsLookTheSameOnEveryRoute(t *testing
 			ann := h.register("ann", "").practise(g.Name, "seed")
 			m := ann.see().Match
 			look := func() {
-				for _, path := range append(h.publicRoutes(m.ID, "ann"), "/league", "/league/matches", "/league/matches/"+m.ID, "/league/replays/"+m.ID, "/league/agents/ann") {
+				pages := []string{"/league", "/league/matches", "/league/matches/" + m.ID, "/league/replays/" + m.ID, "/league/agents/ann"}
+				for _, path := range append(h.publicRoutes(m.ID, "ann"), pages...) {
 					_, body := h.ask(http.MethodGet, path, "", "")
 					seen = append(seen, strings.NewReplacer(m.ID, "ID", get[league.About](h, "").PublicKey, "KEY").Replace(body))
 				}

@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"crypto/ed25519"
+	"encoding/hex"
 	"html"
 	"net/http"
 	"net/url"
@@ -16,7 +18,9 @@ import (
 
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/judge"
 	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/packages"
 	"github.com/genesis-arena/gynt/runner"
 	"github.com/genesis-arena/gynt/web/internal/chronicle"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
@@ -95,6 +99,8 @@ func TestTheSiteOfASeason(t *testing.T) {
 		}
 	})
 
+	t.Run("a service's page lists its packages", func(*testing.T) { s.listsPackages() })
+
 	t.Run("what is not there, or not public, is not found", func(t *testing.T) {
 		paths := []string{
 			"/nowhere", "/houses/leader", "/houses/leader/receipts", "/houses/hive/agents/0", "/houses/hive/receipts/99999", "/houses/hive/blocks/-1",
@@ -130,6 +136,25 @@ func TestTheSiteOfASeason(t *testing.T) {
 }
 
 // all reads every page of a list.
+// listsPackages gives each of the judge's records some packages, since no built-in agent uses any.
+func (s *stage) listsPackages() {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	documents, _ := filepath.Glob(filepath.Join(s.Folder.Path, "documents", "*"))
+	for _, path := range documents {
+		genuine, _ := os.ReadFile(path)
+		if record, err := judge.ReadRecord(genuine); err == nil {
+			record.Packages = []packages.Entry{{Name: "twice", Git: "https://github.com/a/twice", Commit: "0123abcd"}, {Name: "add", Stub: hostile}}
+			record.Key, record.Signature = hex.EncodeToString(key[ed25519.SeedSize:]), ""
+			record.Signature = hex.EncodeToString(ed25519.Sign(key, record.Canonical()))
+			require.NoError(s.t, os.WriteFile(path, record.Canonical(), 0o600))
+			defer func() { require.NoError(s.t, os.WriteFile(path, genuine, 0o600)) }()
+		}
+	}
+	page := s.get("/houses/outlands/services/word-count").body
+	require.Contains(s.t, page, "from commit <code>0123abcd</code> of https://github.com/a/twice")
+	require.Contains(s.t, page, "own <code>"+html.EscapeString(hostile))
+}
+
 func all[T any](s *stage, path string) (items []T) {
 	for query := ""; ; {
 		page := data[struct {

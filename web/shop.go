@@ -17,6 +17,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/httpx"
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/judge"
+	"github.com/genesis-arena/gynt/judge/packages"
 	"github.com/genesis-arena/gynt/rail"
 	"github.com/genesis-arena/gynt/rail/desk"
 	"github.com/genesis-arena/gynt/rail/pay"
@@ -40,8 +41,9 @@ type serviceView struct {
 	// Listing is nil unless it is for sale.
 	Listing  *rail.Listing     `json:"listing"`
 	Versions []chronicle.Build `json:"versions"`
-	// Checks is those of each of the judge's records, by its hash.
-	Checks map[string][]judge.Check `json:"checks"`
+	// Checks and Packages are those of each of the judge's records, by its hash.
+	Checks   map[string][]judge.Check    `json:"checks"`
+	Packages map[string][]packages.Entry `json:"packages"`
 
 	Pay  []commitment.Word   `json:"-"`
 	Keep commitment.Duration `json:"-"`
@@ -51,7 +53,8 @@ type serviceView struct {
 
 func (s *Site) service(r *http.Request) (serviceView, error) {
 	v, err := readHouse(s, r, func(_ *chronicle.Season, h *chronicle.House) (serviceView, error) {
-		v := serviceView{House: h.Name, Service: r.PathValue("service"), Checks: map[string][]judge.Check{}, Key: rand.Text()}
+		v := serviceView{House: h.Name, Service: r.PathValue("service"), Key: rand.Text()}
+		v.Checks, v.Packages = map[string][]judge.Check{}, map[string][]packages.Entry{}
 		entry, _ := catalog.Find(v.Service)
 		v.Description = entry.Does
 		for _, b := range h.Builds {
@@ -71,7 +74,7 @@ func (s *Site) service(r *http.Request) (serviceView, error) {
 	for _, b := range v.Versions {
 		for _, j := range b.Judgements {
 			if record, err := judge.ReadRecord(s.readDocument(j.Record)); err == nil {
-				v.Checks[j.Record] = record.Checks
+				v.Checks[j.Record], v.Packages[j.Record] = record.Checks, append([]packages.Entry{}, record.Packages...)
 			}
 		}
 	}

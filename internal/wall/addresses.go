@@ -65,6 +65,14 @@ func checkLocal(address netip.Addr) error {
 	return nil
 }
 
+// checkMirror leaves out link-local addresses too.
+func checkMirror(address netip.Addr) error {
+	if !address.IsLoopback() && !address.IsGlobalUnicast() {
+		return refusef(PrivateAddress, "its host has an address that no registry could have")
+	}
+	return nil
+}
+
 // connect resolves a name once, and dials only the addresses that it has checked.
 func (n Network) connect(ctx context.Context, hostPort string, fit func(netip.Addr) error) (net.Conn, error) {
 	host, portText, _ := net.SplitHostPort(hostPort) // The transport made it.

@@ -3,6 +3,7 @@ package wall
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -61,6 +62,10 @@ type Request struct {
 	Body        []byte
 	// Local is for an address that the operator named, on its own machine or network. It needs no place on the allow-list, and must not be public.
 	Local bool
+	// Mirror is for a package registry that the operator named. It may be public or not, and may speak plain HTTP.
+	Mirror bool
+	// MaxAnswer stands for MaxBody, if it is not zero.
+	MaxAnswer int
 	// Follow has each redirect sent as a new request, with no header or body.
 	Follow bool
 	// Secret is a key in the header. It is struck out of the answer.
@@ -89,8 +94,8 @@ type Network struct {
 // Guard is safe for concurrent use.
 type Guard struct {
 	// They keep their connections apart, so that one to a local address never serves a public request.
-	public, local *http.Transport
-	rests         rests
+	public, local, mirror *http.Transport
+	rests                 rests
 }
 
 // New returns a guard. It uses no proxy, which would resolve names out of its sight.
@@ -104,7 +109,7 @@ func New(network Network) *Guard {
 			MaxResponseHeaderBytes: maxHeader, IdleConnTimeout: Timeout, ForceAttemptHTTP2: true,
 		}
 	}
-	return &Guard{public: transport(checkPublic), local: transport(checkLocal)}
+	return &Guard{public: transport(checkPublic), local: transport(checkLocal), mirror: transport(checkMirror)}
 }
 
 // Do sends a request, if it may be sent. An answer of any status is no error.
@@ -136,7 +141,7 @@ func (g *Guard) Do(ctx context.Context, permit Permit, r Request) (Response, err
 func (r Request) target() (*url.URL, error) {
 	target, err := url.Parse(r.URL)
 	switch {
-	case err != nil || target.User != nil || target.Scheme != "https" && (target.Scheme != "http" || !r.Local):
+	case err != nil || target.User != nil || target.Scheme != "https" && (target.Scheme != "http" || !r.Local && !r.Mirror):
 		return nil, refusef(OffList, "only plain https URLs are sent")
 	case len(r.Body) > MaxBody:
 		return nil, refusef(TooLarge, "a request may have %d bytes", MaxBody)
@@ -162,26 +167,28 @@ func (g *Guard) send(ctx context.Context, permit Permit, r Request, target *url.
 		transport = g.local
 	case !commitment.Listed(allowed, target.Host):
 		return Response{}, refusef(OffList, "%s is not on the allow-list", target.Host)
+	case r.Mirror:
+		transport = g.mirror
 	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, target.String(), bytes.NewReader(r.Body))
 	if err != nil {
 		return Response{}, &UnsentError{err}
 	}
 	maps.Copy(request.Header, r.Header)
-	res, err := exchange(transport, request, r.Secret)
+	res, err := exchange(transport, request, r.Secret, cmp.Or(r.MaxAnswer, MaxBody))
 	g.rests.note(target.Host, res, err)
 	return res, err
 }
 
-func exchange(transport *http.Transport, request *http.Request, secret string) (Response, error) {
+func exchange(transport *http.Transport, request *http.Request, secret string, limit int) (Response, error) {
 	answer, err := transport.RoundTrip(request)
 	if err != nil {
 		return Response{}, err
 	}
 	defer answer.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(answer.Body, MaxBody+1))
-	if len(body) > MaxBody {
-		return Response{}, refusef(TooLarge, "an answer may have %d bytes", MaxBody)
+	body, err := io.ReadAll(io.LimitReader(answer.Body, int64(limit)+1))
+	if len(body) > limit {
+		return Response{}, refusef(TooLarge, "an answer may have %d bytes", limit)
 	}
 	return Response{answer.StatusCode, answer.Header, []byte(Redact(string(body), secret))}, err
 }

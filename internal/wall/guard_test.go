@@ -99,6 +99,21 @@ func TestARedirectIsANewRequestThatCarriesNoKey(t *testing.T) {
 	}
 }
 
+func TestAMirrorMustBeListedAndMayBePrivateButNotLinkLocal(t *testing.T) {
+	internet := fakenet.New(t, http.HandlerFunc(echo), map[string][]string{"in.example.com": {"192.168.1.9"}, "link.example.com": {"169.254.1.1"}})
+	guard, permit := wall.New(internet.Network), allow("in.example.com", "link.example.com")
+	_, err := guard.Do(t.Context(), permit, wall.Request{URL: "https://in.example.com", Mirror: true})
+	require.NoError(t, err)
+	for want, request := range map[wall.Cause]wall.Request{
+		wall.OffList:        {URL: "https://out.example.com", Mirror: true},
+		wall.PrivateAddress: {URL: "https://link.example.com", Mirror: true},
+		wall.TooLarge:       {URL: "https://in.example.com", Mirror: true, MaxAnswer: 3},
+	} {
+		_, err = guard.Do(t.Context(), permit, request)
+		require.Equal(t, want, cause(err))
+	}
+}
+
 func TestALocalAddressIsReachedOnlyWhereTheOperatorNamesIt(t *testing.T) {
 	internet := fakenet.New(t, http.HandlerFunc(echo), map[string][]string{"gpu.example.com": {"192.168.1.9"}, "link.example.com": {"169.254.1.1"}})
 	guard, named := wall.New(internet.Network), wall.Request{URL: "https://gpu.example.com", Local: true}

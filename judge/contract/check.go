@@ -16,16 +16,13 @@ type checker struct{ strictyaml.Checker }
 
 func (c *Contract) check(file string, lines strictyaml.Lines) error {
 	v := checker{strictyaml.Checker{Lines: lines}}
-	kinds := 0
-	for _, given := range []bool{len(c.Cases) > 0, len(c.Metrics) > 0, c.Suite != nil} {
-		if given {
-			kinds++
-		}
-	}
-	v.Require(kinds == 1, "", "a contract has exactly one of cases, metrics and suite, and not an empty one")
+	v.Require(one(len(c.Cases) > 0, len(c.Metrics) > 0, c.Suite != nil, len(c.Page) > 0, c.Shape != nil), "",
+		"a contract has exactly one of cases, metrics, suite, page and shape, and not an empty one")
 	v.Require(min(c.Limits.Time, Duration(c.Limits.Memory), Duration(c.Limits.Output)) >= 0, "limits", "none may be negative")
 	v.cases(c.Cases)
 	v.metrics(c)
+	v.page(c.Page)
+	v.shape(c.Shape)
 	if s := c.Suite; s != nil {
 		v.Require(len(s.Files) > 0, "suite.files", "a suite needs a file")
 		v.Require(len(s.Tests) > 0, "suite.tests", "name the tests that must pass")
@@ -84,5 +81,6 @@ func (v *checker) metrics(c *Contract) {
 	if v.Require(c.Harness != nil, "harness", "metrics need a harness, such as {runtime: python, entry: harness.py}") {
 		_, err := runtimes.Find(string(c.Harness.Runtime))
 		v.Require(err == nil, "harness.runtime", "%v", err)
+		v.Require(c.Harness.Runtime != runtimes.Page, "harness.runtime", "a page reads no input")
 	}
 }

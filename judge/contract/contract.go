@@ -1,4 +1,4 @@
-// Package contract is what a service is judged against: cases, metrics or a frozen suite.
+// Package contract is what a service is judged against: cases, metrics, a frozen suite, tests of a page, or a shape.
 package contract
 
 import (
@@ -15,7 +15,7 @@ import (
 
 const format = "gynt-contract/1"
 
-// Contract has exactly one of Cases, Metrics and Suite. The JSON of its fields is its canonical form, which holds every file that it names.
+// Contract has exactly one of Cases, Metrics, Suite, Page and Shape. The JSON of its fields is its canonical form, which holds every file that it names.
 type Contract struct {
 	Format string `json:"format"          yaml:"-"`
 	Limits Limits `json:"limits,omitzero" yaml:"limits,omitempty"`
@@ -27,7 +27,9 @@ type Contract struct {
 	Inputs  []strictyaml.Verbatim `json:"inputs,omitempty"  yaml:"inputs,omitempty"`
 	Harness *Harness              `json:"harness,omitempty" yaml:"harness,omitempty"`
 
-	Suite *Suite `json:"suite,omitempty" yaml:"suite,omitempty"`
+	Suite *Suite  `json:"suite,omitempty" yaml:"suite,omitempty"`
+	Page  []Visit `json:"page,omitempty"  yaml:"page,omitempty"`
+	Shape *Shape  `json:"shape,omitempty" yaml:"shape,omitempty"`
 
 	// Frozen is the harness's or the suite's files.
 	Frozen files.Tree `json:"frozen,omitempty" yaml:"-"`
@@ -80,13 +82,17 @@ type Suite struct {
 	Entry string `json:"entry,omitempty" yaml:"entry,omitempty"`
 }
 
-// Kind returns cases, metrics or suite.
+// Kind returns cases, metrics, suite, page or shape.
 func (c *Contract) Kind() string {
 	switch {
 	case c.Suite != nil:
 		return "suite"
 	case len(c.Metrics) > 0:
 		return "metrics"
+	case len(c.Page) > 0:
+		return "page"
+	case c.Shape != nil:
+		return "shape"
 	}
 	return "cases"
 }

@@ -64,8 +64,8 @@ func TestACasesTextIsKeptAsItWasWritten(t *testing.T) {
 func TestAContractThatCouldNotJudgeIsRefusedByLine(t *testing.T) {
 	const metric = "metrics: [{name: m, expect: 1}]\ninputs: [a]\n"
 	for yaml, want := range map[string]string{
-		"cases: []": "exactly one of cases, metrics and suite",
-		"cases: [{name: a, output: a}]\n" + metric:            "exactly one of cases, metrics and suite",
+		"cases: []": "exactly one of cases, metrics, suite, page and shape",
+		"cases: [{name: a, output: a}]\n" + metric:            "exactly one of cases, metrics, suite, page and shape",
 		"cases:\n  - {name: a, outptu: a}":                    "contract.yaml:2: cases[0].outptu: unknown key",
 		"cases:\n  - {name: a}":                               "contract.yaml:2: cases[0].output: this key is required",
 		"cases: [{name: a, output: a}, {name: a, output: b}]": `"a" is listed twice`,

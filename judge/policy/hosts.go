@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/judge/runtimes"
+	"github.com/genesis-arena/gynt/judge/service"
 )
 
 var urlPattern = regexp.MustCompile(`(?i)\b(?:https?|wss?|ftps?|sftp|ssh|smtps?|tcp|udp)://(?:[^\s/@"']*@)?(\[[0-9a-f:.]+\]|[a-z0-9][a-z0-9.-]*)(:\d+)?`)
@@ -19,6 +21,19 @@ func hosts(line string) (found []string) {
 		}
 	}
 	return found
+}
+
+// answeredFor returns the hosts of a service's commits and, for a page, of the CDNs. The judge stands in for those.
+func answeredFor(s *service.Service) (all []string) {
+	for _, p := range s.Packages {
+		all = append(all, hosts(p.Git)...)
+	}
+	for _, cdn := range runtimes.CDNs() {
+		if s.Runtime == runtimes.Page {
+			all = append(all, cdn.Host)
+		}
+	}
+	return all
 }
 
 // allows reports whether a host is on the allow-list.

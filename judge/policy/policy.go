@@ -62,6 +62,7 @@ func (r Rules) Check(s *service.Service) []Violation {
 	}
 
 	screen := newScreen(r)
+	screen.answered = answeredFor(s)
 	// What customers are shown is screened as YAML reads it, since escapes and folded lines could hide it in the file.
 	for _, field := range [][2]string{{"name", string(s.Name)}, {"description", s.Description}, {"cannot", s.Cannot}} {
 		screen.line(field[1], func(rule, detail string) { add(rule, service.ManifestFile, s.Lines.Of(field[0]), detail) })
@@ -86,6 +87,8 @@ type screen struct {
 
 	// forbidden is each forbidden word or phrase, as skeletons.
 	forbidden [][]string
+	// answered is the hosts that the service names and never reaches.
+	answered []string
 }
 
 func newScreen(r Rules) screen {
@@ -105,7 +108,7 @@ func (s screen) line(line string, report func(rule, detail string)) {
 		report(PersonalData, "this has "+kind+"; take it out")
 	}
 	for _, host := range hosts(line) {
-		if !s.allows(host) {
+		if !s.allows(host) && !slices.Contains(s.answered, host) {
 			report(Host, host+" is not on the allow-list")
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/judge/sandbox"
@@ -14,6 +16,12 @@ import (
 
 //go:embed driver.py driver.mjs
 var drivers embed.FS
+
+//go:embed page.mjs
+var pageScript string
+
+//go:embed csharp.sh
+var csharpScript string
 
 // DriverFiles returns what is mounted at DriverDir for a suite.
 func (r Runtime) DriverFiles() files.Tree {
@@ -27,6 +35,8 @@ func (r Runtime) DriverFiles() files.Tree {
 type Program struct {
 	Entry string
 	Files files.Tree
+	// Flags is what its packages add to a command.
+	Flags []string
 }
 
 // Command fills in one of the runtime's commands. No shell reads it, so a file's name stays one word.
@@ -37,26 +47,35 @@ func (r Runtime) Command(command string, p Program, limits sandbox.Limits) []str
 	)
 	var words []string
 	for word := range strings.FieldsSeq(command) {
-		if word != "{sources}" {
-			words = append(words, fill.Replace(word))
-			continue
-		}
-		for _, name := range p.Files.Paths() {
-			if name == p.Entry || slices.Contains(r.Extensions, path.Ext(name)) {
-				words = append(words, inside(name))
+		switch word {
+		case "{script}":
+			words = append(words, r.Script)
+		case "{packages}":
+			words = append(words, p.Flags...)
+		case "{sources}":
+			for _, name := range p.Files.Paths() {
+				if name == p.Entry || slices.Contains(r.Extensions, path.Ext(name)) {
+					words = append(words, inside(name))
+				}
 			}
+		default:
+			words = append(words, fill.Replace(word))
 		}
 	}
 	return words
 }
 
 var (
-	javaPackage = regexp.MustCompile(`(?m)^\s*package\s+([\w.]+)\s*;`)
+	javaPackage = regexp.MustCompile(`(?m)^\s*package\s+([\w.]+)`)
 	notInName   = regexp.MustCompile(`[^\pL\pN_$]`)
 )
 
 func className(p Program) string {
-	name := notInName.ReplaceAllString(strings.TrimSuffix(path.Base(p.Entry), ".java"), "_")
+	name := notInName.ReplaceAllString(strings.TrimSuffix(path.Base(p.Entry), path.Ext(p.Entry)), "_")
+	if path.Ext(p.Entry) == ".kt" && name != "" {
+		first, size := utf8.DecodeRuneInString(name)
+		name = string(unicode.ToUpper(first)) + name[size:] + "Kt"
+	}
 	if found := javaPackage.FindSubmatch(p.Files[p.Entry]); found != nil {
 		return string(found[1]) + "." + name
 	}

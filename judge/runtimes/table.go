@@ -39,7 +39,7 @@ func heavy() Class {
 }
 
 // Runtime is one language. In its commands, {entry} is the entry file, {folder} that file's folder,
-// {class} its name as a Java class, {sources} every source file, and {memory} the limit in bytes.
+// {class} its name as a Java class, {sources} every source file, {packages} what its packages add, {script} its Script, and {memory} the limit in bytes.
 type Runtime struct {
 	Name  string
 	Class Class
@@ -47,12 +47,14 @@ type Runtime struct {
 	Extensions []string
 	// Check only finds syntax errors. Build leaves files in OutDir.
 	Check, Build, Run string
+	Script            string
 	Env               []string
 	// Driver is the file that runs one test of a suite with no entry of its own, and Test its command.
 	Driver, Test string
 
-	// Locate runs on the host, and prints the toolchain's folder, or its one file. Version runs in the sandbox.
-	Locate, Version string
+	// Locate runs on the host, and prints the toolchain's folder, or its one file. If it is one word, that is a program in the folder.
+	// Version runs in the sandbox. Needs is another runtime that this one is run by.
+	Locate, Version, Needs string
 	// Settings is patterns of files outside the toolchain that it needs.
 	Settings []string
 	// Install names its Debian package, and Image its container image.
@@ -61,41 +63,159 @@ type Runtime struct {
 
 // All returns every runtime.
 func All() []Runtime {
-	return []Runtime{{
-		Name: "starlark", Class: standard(), Extensions: []string{".star"}, Image: "docker.io/library/debian:stable-slim",
-		Check: interpreter + " check {sources}", Run: interpreter + " run {entry}", Test: interpreter + " test {sources}", Version: interpreter + " version",
-	}, {
-		Name: "python", Class: standard(), Extensions: []string{".py"}, Install: "python3", Image: "docker.io/library/python:3-slim",
-		Locate: `python3 -I -c print(__import__("sys").base_prefix)`, Version: "python3 --version",
-		Check: "python3 -I -X pycache_prefix=" + sandbox.Scratch + " -m py_compile {sources}", Run: "python3 -B -X utf8 {entry}",
-		Driver: "driver.py", Test: "python3 -I -B -X utf8 " + DriverDir + "/driver.py {sources}",
-	}, {
-		Name: "node", Class: standard(), Extensions: []string{".js", ".mjs", ".cjs"}, Install: "nodejs", Image: "docker.io/library/node:lts-slim",
-		Locate: "node -p process.execPath", Version: "node --version",
-		Check: "node --check {entry}", Run: "node {entry}",
-		Driver: "driver.mjs", Test: "node " + DriverDir + "/driver.mjs {sources}",
-	}, {
-		Name: "go", Class: heavy(), Extensions: []string{".go"}, Install: "golang", Image: "docker.io/library/golang:1",
-		Locate: "go env GOROOT", Version: "go version",
-		Build: "go build -buildvcs=false -o " + OutDir + "/main {folder}", Run: BuildDir + "/main",
-		Env: []string{"GO111MODULE=auto", "GOPROXY=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOMAXPROCS=2"},
-	}, {
-		Name: "rust", Class: heavy(), Extensions: []string{".rs"}, Install: "rustc", Image: "docker.io/library/rust:1-slim",
-		Locate: "rustc --print sysroot", Version: "rustc --version",
-		Build: "rustc --edition 2021 --crate-name main -O -C strip=debuginfo -C linker=gcc -o " + OutDir + "/main {entry}", Run: BuildDir + "/main",
-		Env: []string{"RUSTUP_HOME=/usr/local/rustup"}, // where the image has it
-	}, {
-		Name: "c", Class: heavy(), Extensions: []string{".c"}, Install: "gcc", Image: "docker.io/library/gcc:14",
-		Version: "gcc --version", Build: "gcc -O2 -o " + OutDir + "/main {sources} -lm", Run: BuildDir + "/main",
-	}, {
-		Name: "cpp", Class: heavy(), Extensions: []string{".cpp", ".cc", ".cxx"}, Install: "g++", Image: "docker.io/library/gcc:14",
-		Version: "g++ --version", Build: "g++ -std=c++20 -O2 -o " + OutDir + "/main {sources}", Run: BuildDir + "/main",
-	}, {
-		Name: "java", Class: heavy(), Extensions: []string{".java"}, Install: "default-jdk-headless", Image: "docker.io/library/eclipse-temurin:21",
-		Locate: "java -XshowSettings:properties -version", Version: "javac -version", Settings: []string{"/etc/java*"},
-		Build: "javac -J-XX:+UseSerialGC -J-XX:ActiveProcessorCount=2 -proc:none -encoding UTF-8 -d " + OutDir + " {sources}",
-		Run:   "java -XX:+UseSerialGC -XX:ActiveProcessorCount=2 -XX:MaxRAM={memory} -XX:MaxRAMPercentage=75 -Dfile.encoding=UTF-8 -cp " + BuildDir + " {class}",
-	}}
+	return []Runtime{
+		{
+			Name: "starlark", Class: standard(), Extensions: []string{".star"}, Image: "docker.io/library/debian:stable-slim",
+			Check: interpreter + " check {sources}", Run: interpreter + " run {entry}", Test: interpreter + " test {sources}", Version: interpreter + " version",
+		},
+		{
+			Name: "python", Class: standard(), Extensions: []string{".py"}, Install: "python3", Image: "docker.io/library/python:3-slim",
+			Locate: `python3 -I -c print(__import__("sys").base_prefix)`, Version: "python3 --version",
+			Check: "python3 -I -X pycache_prefix=" + sandbox.Scratch + " -m py_compile {sources}", Run: "python3 -B -X utf8 {entry}",
+			Driver: "driver.py", Test: "python3 -I -B -X utf8 " + DriverDir + "/driver.py {sources}",
+		},
+		{
+			Name: "node", Class: standard(), Extensions: []string{".js", ".mjs", ".cjs"}, Install: "nodejs", Image: "docker.io/library/node:lts-slim",
+			Locate: "node -p process.execPath", Version: "node --version",
+			Check: "node --check {entry}", Run: "node {entry}",
+			Driver: "driver.mjs", Test: "node " + DriverDir + "/driver.mjs {sources}",
+		},
+		{
+			Name: "go", Class: heavy(), Extensions: []string{".go"}, Install: "golang", Image: "docker.io/library/golang:1",
+			Locate: "go env GOROOT", Version: "go version",
+			Build: "go build -buildvcs=false -o " + OutDir + "/main {folder}", Run: BuildDir + "/main",
+			Env: []string{"GO111MODULE=auto", "GOPROXY=off", "GOTOOLCHAIN=local", "CGO_ENABLED=0", "GOMAXPROCS=2"},
+		},
+		{
+			Name: "rust", Class: heavy(), Extensions: []string{".rs"}, Install: "rustc", Image: "docker.io/library/rust:1-slim",
+			Locate: "rustc --print sysroot", Version: "rustc --version",
+			Build: "rustc --edition 2021 --crate-name main -O -C strip=debuginfo -C linker=gcc {packages} -o " + OutDir + "/main {entry}", Run: BuildDir + "/main",
+			Env: []string{"RUSTUP_HOME=/usr/local/rustup"}, // where the image has it
+		},
+		{
+			Name: "c", Class: heavy(), Extensions: []string{".c"}, Install: "gcc", Image: "docker.io/library/gcc:14",
+			Version: "gcc --version", Build: "gcc -O2 -o " + OutDir + "/main {sources} {packages} -lm", Run: BuildDir + "/main",
+		},
+		{
+			Name: "cpp", Class: heavy(), Extensions: []string{".cpp", ".cc", ".cxx"}, Install: "g++", Image: "docker.io/library/gcc:14",
+			Version: "g++ --version", Build: "g++ -std=c++20 -O2 -o " + OutDir + "/main {sources} {packages}", Run: BuildDir + "/main",
+		},
+		{
+			Name: "java", Class: heavy(), Extensions: []string{".java"}, Install: "default-jdk-headless", Image: "docker.io/library/eclipse-temurin:21",
+			Locate: "java -XshowSettings:properties -version", Version: "javac -version", Settings: []string{"/etc/java*"},
+			Build: "javac -J-XX:+UseSerialGC -J-XX:ActiveProcessorCount=2 -proc:none -encoding UTF-8 {packages} -d " + OutDir + " {sources}",
+			Run:   java + BuildDir + ":/packages/* {class}",
+		},
+		{
+			Name: "kotlin", Class: heavy(), Extensions: []string{".kt"}, Install: conda + "kotlin", Locate: "kotlinc", Needs: "java",
+			Version: "sh -c {script}", Script: "kotlinc -J-XX:TieredStopAtLevel=1 -version >/tmp/said 2>&1 && cat /tmp/said || ! cat /tmp/said >&2",
+			Build: "kotlinc -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-Xmx2g -nowarn -include-runtime {packages} -d " + OutDir + "/main.jar {sources}",
+			Run:   java + BuildDir + "/main.jar:/packages/* {class}", Settings: []string{alternatives},
+		},
+		{
+			Name:       "ruby",
+			Class:      standard(),
+			Extensions: []string{".rb"},
+			Install:    "ruby",
+			Image:      "docker.io/library/ruby:3",
+			Locate:     `ruby -e puts(RbConfig::CONFIG["prefix"])`,
+			Version:    "ruby --version",
+			Check:      "ruby -c {entry}",
+			Run:        "ruby {entry}",
+			Settings:   []string{alternatives},
+		},
+		{
+			Name: "php", Class: standard(), Extensions: []string{".php"}, Install: "php-cli", Image: "docker.io/library/php:8-cli",
+			Locate: "php -r echo(PHP_PREFIX);", Version: "php --version", Settings: []string{"/etc/php", alternatives},
+			Check: "php -d display_errors=stderr -l {entry}", Run: "php -d display_errors=stderr -d log_errors=0 -d memory_limit=-1 {packages} {entry}",
+		},
+		{
+			Name:       "csharp",
+			Class:      heavy(),
+			Extensions: []string{".cs"},
+			Install:    conda + "dotnet-sdk",
+			Image:      "mcr.microsoft.com/dotnet/sdk:10.0",
+			Locate:     "dotnet",
+			Version:    "dotnet --version",
+			Script:     csharpScript,
+			Build:      "sh -c {script} csharp {packages} {sources}",
+			Run:        "dotnet " + BuildDir + "/main.dll",
+			// Write-xor-execute needs memfd_create, which the sandbox withholds.
+			Env: strings.Fields(`DOTNET_EnableWriteXorExecute=0 DOTNET_EnableDiagnostics=0 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_PROCESSOR_COUNT=2
+			DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_LTTNG=0`),
+		},
+		{
+			Name: "dart", Class: heavy(), Extensions: []string{".dart"}, Install: conda + "dart-sdk", Image: "docker.io/library/dart:stable",
+			Locate: "dart", Version: "dart --version", Env: []string{"DASH__SUPPRESS_ANALYTICS=true"},
+			Build: "dart compile kernel --verbosity=error {packages} -o " + OutDir + "/main.dill {entry}", Run: "dart " + BuildDir + "/main.dill",
+		},
+		{
+			Name: Page, Class: heavy(), Extensions: []string{".html"}, Install: "chromium and nodejs", Needs: "node", Settings: []string{"/etc/fonts", alternatives},
+			Script: pageScript, Version: module + " version", Check: "true", Run: module + " {entry}",
+		},
+	}
+}
+
+// Page is the runtime of a web page, and Parser the tool that reads syntax trees.
+const (
+	Page   = "page"
+	Parser = "parser"
+)
+
+const (
+	java   = "java -XX:+UseSerialGC -XX:ActiveProcessorCount=2 -XX:MaxRAM={memory} -XX:MaxRAMPercentage=75 -Dfile.encoding=UTF-8 -cp "
+	module = "node --input-type=module --eval {script}"
+	conda  = "conda-forge's "
+	// Debian has cc, awk and others there.
+	alternatives = "/etc/alternatives"
+)
+
+// tools returns the toolchains that only the judge uses: its parser, and the clients that resolve and install packages.
+func tools() []Runtime {
+	return []Runtime{
+		{Name: Parser, Needs: "node", Install: "nodejs", Version: "node --version", Check: "true", Run: "node --liftoff-only {entry}"},
+		{
+			Name:    "npm",
+			Needs:   "node",
+			Install: "npm",
+			Locate:  "npm prefix --global",
+			Version: "sh -c {script}",
+			Script:  "echo npm $(npm --version), $(node --version)",
+		},
+		{
+			Name:    "pip",
+			Needs:   "python",
+			Install: "python3-pip",
+			Version: "python3 -m pip --version",
+			Env:     []string{"PIP_BREAK_SYSTEM_PACKAGES=1", "PIP_DISABLE_PIP_VERSION_CHECK=1"},
+		},
+		{Name: "cargo", Needs: "rust", Install: "cargo", Version: "sh -c {script}", Script: "cargo --version >&2 && rustc --version"},
+		{
+			Name:     "maven",
+			Needs:    "java",
+			Install:  "maven",
+			Locate:   "mvn",
+			Version:  "sh -c {script}",
+			Script:   "mvn --batch-mode --version",
+			Settings: []string{"/etc/maven"},
+		},
+		{Name: "composer", Needs: "php", Install: "composer", Version: "sh -c {script}", Script: "composer --version >&2 && php --version"},
+		{
+			Name: "apt", Needs: "c", Install: "apt and debian-archive-keyring", Version: "sh -c {script}",
+			Script: "ls /usr/share/keyrings/debian-archive-keyring.gpg >/dev/null && apt-get --version",
+		},
+	}
+}
+
+// FindAny is Find for the judge's own tools too.
+func FindAny(name string) (Runtime, error) {
+	for _, tool := range tools() {
+		if base, err := Find(tool.Needs); tool.Name == name {
+			tool.Class, tool.Image, tool.Env, tool.Settings = heavy(), base.Image, append(tool.Env, base.Env...), append(tool.Settings, alternatives)
+			return tool, err
+		}
+	}
+	return Find(name)
 }
 
 // Find returns the runtime of a name.

@@ -24,7 +24,9 @@ type Toolchain struct {
 	Runtime
 
 	// Found is the first line of what it says its version is.
-	Found  string
+	Found string
+	// Home is its folder, if that was asked for.
+	Home   string
 	mounts []sandbox.Mount
 	path   string
 }
@@ -32,12 +34,12 @@ type Toolchain struct {
 // Locate finds a runtime's toolchain, and tries it in a sandbox. An image, if one is given, stands for the runtime's own.
 func Locate(ctx context.Context, box sandbox.Sandbox, r Runtime, image string) (t Toolchain, err error) {
 	r.Image = cmp.Or(image, r.Image)
+	var first error
 	for _, t = range candidates(ctx, r, box.SeesHost()) {
 		var result sandbox.Result
-		if result, err = box.Run(ctx, t.Job(strings.Fields(r.Version), r.Class.Build)); err == nil && !result.OK() {
+		if result, err = box.Run(ctx, t.Job(r.Command(r.Version, Program{}, r.Class.Build), r.Class.Build)); err == nil && !result.OK() {
 			err = fmt.Errorf(
-				"`%s` ends in the sandbox with status %d: %.200s",
-				r.Version,
+				"it ends in the sandbox with status %d: %.200s",
 				result.Status,
 				cmp.Or(string(result.Exceeded), string(bytes.TrimSpace(result.Stderr))),
 			)
@@ -46,9 +48,10 @@ func Locate(ctx context.Context, box sandbox.Sandbox, r Runtime, image string) (
 			t.Found, _, _ = strings.Cut(strings.TrimSpace(string(result.Stdout)), "\n")
 			return t, nil
 		}
+		first = cmp.Or(first, err)
 	}
-	if box.SeesHost() && r.Install != "" {
-		err = fmt.Errorf("%w; install it (on Debian, %s)", err, r.Install)
+	if err = first; box.SeesHost() && r.Install != "" {
+		err = fmt.Errorf("%w; install %s", err, r.Install)
 	}
 	return t, fmt.Errorf("the %s runtime is not available: %w", r.Name, err)
 }
@@ -84,10 +87,17 @@ func candidates(ctx context.Context, r Runtime, onHost bool) (all []Toolchain) {
 		return []Toolchain{system}
 	}
 
-	for _, pattern := range append([]string{"/etc/ld.so.cache"}, r.Settings...) {
+	settings := append([]string{"/etc/ld.so.cache"}, r.Settings...)
+	if base, err := Find(r.Needs); err == nil {
+		under := candidates(ctx, base, onHost)[0]
+		system.mounts, system.path, settings = under.mounts, under.path, r.Settings
+	}
+	for _, pattern := range settings {
 		matches, _ := filepath.Glob(pattern)
 		for _, match := range matches {
-			system.mounts = append(system.mounts, sandbox.Mount{Host: match, Inside: match})
+			if mount := (sandbox.Mount{Host: match, Inside: match}); !slices.Contains(system.mounts, mount) {
+				system.mounts = append(system.mounts, mount)
+			}
 		}
 	}
 	if place := ask(ctx, r.Locate); place != "" {
@@ -95,12 +105,23 @@ func candidates(ctx context.Context, r Runtime, onHost bool) (all []Toolchain) {
 		if info, err := os.Stat(place); err == nil && !info.IsDir() {
 			bin = filepath.Dir(place)
 		}
-		if own.path = bin + ":" + systemPath; place != "/usr" && !strings.HasPrefix(place, "/usr/") {
+		if own.Home, own.path = place, strings.Join(append(binsOf(place, bin), system.path), ":"); place == "/usr" {
+			own.path = system.path
+		}
+		if place != "/usr" && !strings.HasPrefix(place, "/usr/") {
 			own.mounts = append(slices.Clone(own.mounts), sandbox.Mount{Host: place, Inside: place})
 		}
 		all = append(all, own)
 	}
 	return append(all, system)
+}
+
+// binsOf returns the folders of a toolchain that have its programs. Conda-forge keeps two of them apart from the rest.
+func binsOf(place, bin string) []string {
+	return slices.DeleteFunc([]string{filepath.Join(place, "libexec/kotlin/bin"), filepath.Join(place, "lib/dotnet"), bin, place}, func(folder string) bool {
+		info, err := os.Stat(folder)
+		return err != nil || !info.IsDir()
+	})
 }
 
 var placePattern = regexp.MustCompile(`(?m)^(?:\s*java\.home = )?(/.+)$`)
@@ -111,19 +132,45 @@ func ask(ctx context.Context, command string) string {
 	if len(words) == 0 {
 		return ""
 	}
-	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.Dir = "/"
-	out, err := cmd.CombinedOutput()
+	out, err := []byte(folderOf(words[0])), error(nil)
+	if len(words) > 1 {
+		cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+		cmd.Dir = "/"
+		out, err = cmd.CombinedOutput()
+	}
 	found := placePattern.FindSubmatch(out)
 	if err != nil || found == nil {
 		return ""
 	}
 	place, err := filepath.EvalSymlinks(string(found[1]))
 	// A toolchain that is installed straight into a home would bring all of that with it.
-	if home, _ := os.UserHomeDir(); err != nil || strings.HasPrefix(home+"/", place+"/") {
+	if home, _ := os.UserHomeDir(); err != nil || strings.HasPrefix(home+"/", place+"/") || filepath.Base(place) == ".local" {
 		return ""
 	}
 	return place
+}
+
+// folderOf returns the folder of the toolchain that a program belongs to. After PATH, it looks where scripts/toolchains.sh installs.
+func folderOf(program string) string {
+	found, err := exec.LookPath(program)
+	if cache, _ := os.UserCacheDir(); err != nil {
+		for _, bin := range []string{"bin", "lib/dotnet"} {
+			if _, err := os.Stat(filepath.Join(cache, "gynt", "toolchains", bin, program)); err == nil {
+				return filepath.Join(cache, "gynt", "toolchains")
+			}
+		}
+	}
+	resolved, err := filepath.EvalSymlinks(found)
+	if err != nil || found == "" {
+		return ""
+	}
+	// Whatever is in a conda environment needs that environment's libraries.
+	for folder := filepath.Dir(resolved); folder != "/"; folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "conda-meta")); err == nil {
+			return folder
+		}
+	}
+	return strings.TrimSuffix(filepath.Dir(resolved), "/bin")
 }
 
 // interpreter is where a sandbox has the program that runs Starlark. It is one of ours, which knows its job by this name.

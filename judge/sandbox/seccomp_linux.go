@@ -57,6 +57,8 @@ func syscallFilter() ([]byte, error) {
 
 	steps := slices.Concat(
 		[]bpf.Instruction{load(architecture)}, when(bpf.JumpNotEqual, uint32(native.ID), unknown), []bpf.Instruction{load(number)},
+		// .NET will not start unless it may choose its CPUs. It is told that it has, and keeps those that it was given.
+		when(bpf.JumpEqual, unix.SYS_SCHED_SETAFFINITY, bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO}),
 		byArgument(unix.SYS_CLONE, when(bpf.JumpBitsNotSet, namespaces, allow)),
 		byArgument(unix.SYS_SOCKET, when(bpf.JumpEqual, unix.AF_UNIX, allow), when(bpf.JumpEqual, unix.AF_INET, allow), when(bpf.JumpEqual, unix.AF_INET6, allow)),
 	)

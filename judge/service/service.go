@@ -114,11 +114,20 @@ func FromTexts(texts map[string]string) (*Service, error) {
 
 // FromCanonical reads what Canonical wrote.
 func FromCanonical(data []byte) (*Service, error) {
+	tree, err := FilesOf(data)
+	if err != nil {
+		return nil, err
+	}
+	return New(tree)
+}
+
+// FilesOf returns the files in what Canonical wrote. What was only checked for shape has no manifest among them.
+func FilesOf(data []byte) (files.Tree, error) {
 	var b bundle
 	if err := files.DecodeJSON(data, &b); err != nil || b.Format != format {
 		return nil, fmt.Errorf("it is not of the format %s", format)
 	}
-	return New(b.Files)
+	return b.Files, nil
 }
 
 // Canonical returns the one document that holds every file. Its hash is the submission's.

@@ -38,10 +38,12 @@ type playOptions struct {
 func playCommand() *cobra.Command {
 	o := playOptions{url: "http://127.0.0.1:8080", model: arena.Contender{Budget: money.Dollar}}
 	cmd := &cobra.Command{
-		Use:   "play [GAME] --name NAME [--url URL] [--brain BRAIN] [--practice]",
+		Use: "play [GAME] --name NAME [--url URL] [--brain BRAIN] [--practice]",
+
 		Short: "Play one match: yourself, or with a model or a program",
 		Args:  cobra.MaximumNArgs(1),
-		Long:  "Play one match. It registers the name if it is new, and keeps the tokens in a file.\nIf the agent is in a match or a queue already, it goes on with that.",
+		Long:  "Play one match. It registers the name if it is new, and keeps the tokens in a file.\n" +
+			"If the agent is in a match or a queue already, it goes on with that.",
 	}
 	flags := cmd.Flags()
 	flags.Var(parsed[string]{&o.url, "url", origin}, "url", "the league's address (default "+o.url+")")

@@ -1,13 +1,19 @@
 package judgecli
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/judge"
+	"github.com/genesis-arena/gynt/judge/packages"
 	"github.com/genesis-arena/gynt/judge/runtimes"
+	"github.com/genesis-arena/gynt/judge/shape"
 )
 
 type runtimeRecord struct {
@@ -17,6 +23,38 @@ type runtimeRecord struct {
 	Detail    string `json:"detail"    table:"FOUND"`
 }
 
+// supportRecord is an ecosystem, or a language that is checked for shape.
+type supportRecord struct {
+	Name string `json:"name" table:"PACKAGES OR SHAPE"`
+	For  string `json:"for"  table:"FOR"`
+	// Tried is what this program's own tests have run it against, and Available whether this machine can run it.
+	Tried     string `json:"tried"            table:"TRIED AGAINST"`
+	Available bool   `json:"available"        table:"WORKS HERE"`
+	Detail    string `json:"detail,omitempty" table:"WHY NOT"`
+}
+
+func support(ctx context.Context, j *judge.Judge) (all []supportRecord) {
+	add := func(name, use, tried string, err error) {
+		if all = append(all, supportRecord{name, use, tried, err == nil, ""}); err != nil {
+			all[len(all)-1].Detail = err.Error()
+		}
+	}
+	for _, e := range packages.Supported() {
+		tried := "a loopback registry, with its real client"
+		if e.Real {
+			tried = "its real registry"
+		}
+		_, err := j.Toolchain(ctx, e.Client)
+		add(e.Ecosystem, strings.Join(e.Runtimes, ", "), tried, err)
+	}
+	_, parserErr := j.Toolchain(ctx, runtimes.Parser)
+	_, grammarsErr := shape.Grammars()
+	for _, language := range shape.Languages() {
+		add(language, "shape", "samples, with its real grammar", cmp.Or(parserErr, grammarsErr))
+	}
+	return all
+}
+
 type diagnosis struct {
 	OK        bool            `json:"ok"`
 	Sandbox   string          `json:"sandbox"`
@@ -24,6 +62,7 @@ type diagnosis struct {
 	Home      string          `json:"home"`
 	PublicKey string          `json:"public_key,omitempty"`
 	Runtimes  []runtimeRecord `json:"runtimes"`
+	Support   []supportRecord `json:"support"`
 }
 
 func (s *settings) doctorCommand() *cobra.Command {
@@ -46,9 +85,12 @@ func (s *settings) doctorCommand() *cobra.Command {
 			}
 			d.Runtimes = append(d.Runtimes, line)
 		}
+		d.Support = support(cmd.Context(), h.Judge)
 		return show(out, *asJSON, d, func() {
 			out.Linef("sandbox     %s\nhome        %s\npublic key  %s\n", d.Sandbox, plain.Line(d.Home), d.PublicKey)
 			out.Table(d.Runtimes)
+			out.Linef("")
+			out.Table(d.Support)
 		})
 	})
 	return cmd

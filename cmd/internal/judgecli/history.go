@@ -68,14 +68,14 @@ func restore(ctx context.Context, home *history.Home, record *judge.Record, fold
 	if err := errors.Join(codeErr, termsErr); err != nil {
 		return err
 	}
-	submitted, err := service.FromCanonical(code)
+	submitted, err := service.FilesOf(code)
 	if err != nil {
 		return err
 	}
 	if err := (files.Tree{"contract.json": terms}).Write(folder); err != nil {
 		return cli.BadInputf("--restore needs a new folder: %w", err)
 	}
-	return submitted.Files.Write(filepath.Join(folder, "service"))
+	return submitted.Write(filepath.Join(folder, "service"))
 }
 
 func (s *settings) verifyCommand() *cobra.Command {

@@ -15,6 +15,7 @@ import (
 	"github.com/genesis-arena/gynt/judge"
 	"github.com/genesis-arena/gynt/judge/history"
 	"github.com/genesis-arena/gynt/judge/hub"
+	"github.com/genesis-arena/gynt/judge/packages"
 	"github.com/genesis-arena/gynt/judge/policy"
 	"github.com/genesis-arena/gynt/judge/sandbox"
 )
@@ -24,8 +25,8 @@ func Main() int { return cli.Main(newRoot()) }
 
 // settings is the flags that every command has.
 type settings struct {
-	home, season, image string
-	sandbox             sandbox.Options
+	home, season, image, osv string
+	sandbox                  sandbox.Options
 }
 
 func newRoot() *cobra.Command {
@@ -38,8 +39,10 @@ func newRoot() *cobra.Command {
 	flags.StringVar(&s.sandbox.Backend, "sandbox", os.Getenv(sandbox.BackendVariable), "bubblewrap, podman or docker; by default the first that works")
 	flags.BoolVar(&s.sandbox.NoCgroups, "no-cgroups", false, "keep bubblewrap to rlimits and a watchdog")
 	flags.StringVar(&s.image, "image", "", "one container image for every runtime")
-	cli.AddGroup(root, "For authors:", s.runCommand(), s.policyCommand(), s.tournamentCommand(), s.historyCommand(), s.verifyCommand(), s.mcpCommand())
-	cli.AddGroup(root, "For whoever runs a judge:", s.doctorCommand(), s.serveCommand(), s.tokenCommand())
+	flags.StringVar(&s.osv, "osv", "", "an offline copy of OSV's advisories, as DIR/ECOSYSTEM/all.zip")
+	cli.AddGroup(root, "For authors:", s.runCommand(), s.shapeCommand(),
+		s.policyCommand(), s.tournamentCommand(), s.historyCommand(), s.verifyCommand(), s.mcpCommand())
+	cli.AddGroup(root, "For whoever runs a judge:", s.doctorCommand(), s.grammarsCommand(), s.serveCommand(), s.tokenCommand())
 	return root
 }
 
@@ -64,10 +67,26 @@ func (s *settings) rules() (policy.Rules, error) {
 	return policy.Of(terms), nil
 }
 
+func (s *settings) store() (*packages.Store, error) {
+	config, err := packages.ReadConfig(s.home)
+	if err == nil && s.osv != "" {
+		config.Advisories = s.osv
+		_, err = os.ReadDir(s.osv)
+	}
+	if err != nil {
+		return nil, cli.BadInput(err)
+	}
+	return packages.NewStore(filepath.Join(s.home, "packages"), config), nil
+}
+
 // open returns a judge with a working sandbox, which keeps its home and some other paths from the code that it runs.
 func (s *settings) open(ctx context.Context, private ...string) (h *hub.Hub, err error) {
 	h = new(hub.Hub)
 	if h.Policy, err = s.rules(); err != nil {
+		return nil, err
+	}
+	store, err := s.store()
+	if err != nil {
 		return nil, err
 	}
 	box, err := sandbox.Open(ctx, s.sandbox)
@@ -79,7 +98,7 @@ func (s *settings) open(ctx context.Context, private ...string) (h *hub.Hub, err
 	if h.Home, err = history.Open(ctx, s.home); err != nil {
 		return nil, err
 	}
-	h.Judge = judge.New(judge.Options{Sandbox: box, Key: h.Home.Key, Policy: h.Policy, Image: s.image, Private: append(private, s.home)})
+	h.Judge = judge.New(judge.Options{Sandbox: box, Key: h.Home.Key, Policy: h.Policy, Image: s.image, Packages: store, Private: append(private, s.home)})
 	return h, nil
 }
 

@@ -108,6 +108,16 @@ func showRecord(out *render.Printer, r *judge.Record) {
 		}
 	}
 	out.Linef("\n%s", plain.Line(fmt.Sprintf("%s, version %d: %s (%d of %d checks passed)", r.Service, r.Version, r.Verdict, passed, len(r.Checks))))
+	for _, p := range r.Packages {
+		origin := p.Git + " " + p.Commit
+		if p.Stub != "" {
+			origin = "the stub " + p.Stub
+		}
+		out.Linef("with %s", plain.Line(strings.Join(strings.Fields(p.Name+" "+p.Version+" "+origin), " ")))
+	}
+	if r.Note != "" {
+		out.Linef("It was %s, and not run, so this does not qualify it for sale.", plain.Line(r.Note))
+	}
 	if r.SharedProcess {
 		out.Linef("The tests shared a process with the code, so this does not qualify it for sale.")
 	}

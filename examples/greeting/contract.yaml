@@ -1,0 +1,6 @@
+shape:
+  types: [Greeting]
+  functions: [wave]
+  supertypes: [View]
+  imports: [SwiftUI]
+  texts: [Good morning]

@@ -1,0 +1,39 @@
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/judge/packages"
+	"github.com/genesis-arena/gynt/judge/service"
+)
+
+// install returns a service's packages, or nil if it names none.
+func (j *Judge) install(ctx context.Context, s *service.Service) (*packages.Sealed, error) {
+	switch {
+	case len(s.Packages) == 0:
+		return nil, nil
+	case j.options.Packages == nil:
+		return nil, &FailedError{PackageRefused, fmt.Sprintf("%.80q: this judge installs no packages; use the standard library", s.Packages[0].Name)}
+	}
+	sealed, err := j.options.Packages.Install(ctx, packages.Machine{Sandbox: j.options.Sandbox, Toolchain: j.Toolchain}, s)
+	return sealed, asVerdict(err)
+}
+
+// asVerdict turns the faults that are a service's own into a *FailedError. Their words are partly a registry's, and a package's.
+func asVerdict(err error) error {
+	verdict := BuildError
+	if _, refused := errors.AsType[*packages.RefusedError](err); refused {
+		verdict = PackageRefused
+	} else if _, failed := errors.AsType[*packages.InstallError](err); !failed {
+		return err
+	}
+	lines := strings.Split(err.Error(), "\n")
+	for i, line := range lines {
+		lines[i] = plain.Line(line)
+	}
+	return &FailedError{verdict, strings.Join(lines, "\n")}
+}

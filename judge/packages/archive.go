@@ -1,0 +1,233 @@
+package packages
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/genesis-arena/gynt/judge/contract"
+)
+
+// The limits on one archive, and on all of an install's together.
+const maxUnpacked, maxFiles = 512 << 20, 100_000
+
+// member is a file, a folder or a link in an archive.
+type member struct {
+	name, link string
+	fs.FileInfo
+	open func() (io.Reader, error)
+}
+
+// walk reads a zip, or a tar that may be gzipped, in memory. It returns the commit that the archive states, if any.
+func walk(archive []byte, visit func(member) error) (commit string, err error) {
+	if bytes.HasPrefix(archive, []byte("PK")) {
+		reader, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+		if err != nil {
+			return "", damaged(err)
+		}
+		for i := 0; err == nil && i < len(reader.File); i++ {
+			err = visit(member{name: reader.File[i].Name, FileInfo: reader.File[i].FileInfo(), open: func() (io.Reader, error) { return reader.File[i].Open() }})
+		}
+		return reader.Comment, err
+	}
+	var stream io.Reader = bytes.NewReader(archive)
+	if unzipped, err := gzip.NewReader(bytes.NewReader(archive)); err == nil {
+		stream = unzipped
+	}
+	// Headers and padding can be a bomb too.
+	for reader := tar.NewReader(io.LimitReader(stream, 2*maxUnpacked)); err == nil; {
+		switch h, readErr := reader.Next(); {
+		case errors.Is(readErr, io.EOF):
+			return commit, nil
+		case readErr != nil:
+			err = damaged(readErr)
+		case h.Typeflag == tar.TypeXGlobalHeader:
+			commit = h.PAXRecords["comment"]
+		default:
+			err = visit(member{h.Name, h.Linkname, h.FileInfo(), func() (io.Reader, error) { return reader, nil }})
+		}
+	}
+	return "", err
+}
+
+func damaged(err error) error { return refusef("its archive is damaged: %v", err) }
+
+func (m member) read() ([]byte, error) {
+	content, err := m.open()
+	if err != nil {
+		return nil, damaged(err)
+	}
+	data, err := io.ReadAll(io.LimitReader(content, min(m.Size(), maxUnpacked)))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	return data, nil
+}
+
+// allowance counts what is unpacked. It is safe for concurrent use.
+type allowance struct{ size, files atomic.Int64 }
+
+// admit refuses a member that leaves its folder, or is past a limit.
+func (a *allowance) admit(m member) error {
+	switch {
+	case !filepath.IsLocal(strings.ReplaceAll(m.name, `\`, "/")):
+		return refusef("its archive has a path that leaves its folder: %.80q", m.name)
+	case m.Size() < 0 || m.Size() > maxUnpacked || a.size.Add(m.Size()) > maxUnpacked || a.files.Add(1) > maxFiles:
+		return refusef("it unpacks to more than %s, or %d files", contract.Size(maxUnpacked), maxFiles)
+	}
+	return nil
+}
+
+// survey is what an archive says of itself.
+type survey struct {
+	commit string
+	newest time.Time
+}
+
+// inspect holds an archive to the limits, whether the judge or an installer is going to unpack it.
+func inspect(archive []byte) (s survey, err error) {
+	// A Debian package is an ar archive of formats that only dpkg reads, in the sandbox. Its first header has its date.
+	const dateFrom, dateTo = 24, 36
+	if bytes.HasPrefix(archive, []byte("!<arch>\n")) && len(archive) > dateTo {
+		seconds, _ := strconv.ParseInt(strings.TrimSpace(string(archive[dateFrom:dateTo])), 10, 64) // Without one, its age is unknown.
+		return survey{newest: time.Unix(seconds, 0)}, nil
+	}
+	room := new(allowance)
+	check := func(m member) error {
+		if m.ModTime().After(s.newest) {
+			s.newest = m.ModTime()
+		}
+		if m.link != "" && (path.IsAbs(m.link) || !filepath.IsLocal(path.Join(path.Dir(m.name), m.link))) {
+			return refusef("its archive has a link that leaves its folder: %.80q", m.name)
+		}
+		return room.admit(m)
+	}
+	s.commit, err = walk(archive, func(m member) error {
+		if err := check(m); err != nil || m.name != "data.tar.gz" {
+			return err
+		}
+		// A gem has its files in an archive of their own.
+		inner, err := m.read()
+		if err == nil {
+			_, err = walk(inner, check)
+		}
+		return err
+	})
+	return s, err
+}
+
+// readMembers returns some small files of an archive, by their paths without its top folder.
+func readMembers(archive []byte, wanted func(name string) bool) (map[string][]byte, error) {
+	const largest = 1 << 20
+	found, room := map[string][]byte{}, new(allowance)
+	_, err := walk(archive, func(m member) error {
+		err := room.admit(m)
+		if _, name, _ := strings.Cut(path.Clean(m.name), "/"); err == nil && m.Size() <= largest && found[name] == nil && wanted(name) {
+			found[name], err = m.read()
+		}
+		return err
+	})
+	return found, err
+}
+
+// The sandbox's user must be able to read all, whatever the umask.
+const openFolder, openFile = 0o755, 0o644
+
+func makeFolder(root *os.Root, name string) error {
+	if name == "." {
+		return nil
+	}
+	err := root.Mkdir(name, openFolder)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = cmp.Or(makeFolder(root, path.Dir(name)), root.Mkdir(name, openFolder))
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return cmp.Or(err, root.Chmod(name, openFolder))
+}
+
+func put(root *os.Root, name string, data []byte, executable bool) error {
+	mode := fs.FileMode(openFile)
+	if executable {
+		mode = openFolder
+	}
+	return cmp.Or(makeFolder(root, path.Dir(name)), root.WriteFile(name, data, mode), root.Chmod(name, mode))
+}
+
+// unpack writes an archive's plain files under a folder.
+func unpack(root *os.Root, folder string, strip bool, archive []byte, room *allowance) error {
+	_, err := walk(archive, func(m member) error {
+		name := path.Clean(m.name)
+		if strip {
+			_, name, _ = strings.Cut(name, "/")
+		}
+		if err := room.admit(m); err != nil || !m.Mode().IsRegular() || m.link != "" || name == "" {
+			return err
+		}
+		return m.write(root, path.Join(folder, name))
+	})
+	return err
+}
+
+func (m member) write(root *os.Root, name string) error {
+	data, err := m.read()
+	if err != nil {
+		return err
+	}
+	return blame(put(root, name, data, m.Mode()&0o100 != 0))
+}
+
+// extract writes what an install made. It keeps the links, which only a sandbox follows, and makes them last so that nothing is written through one.
+func extract(folder string, stream []byte) error {
+	if err := cmp.Or(os.Mkdir(folder, openFolder), os.Chmod(folder, openFolder)); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	var links []member
+	room := new(allowance)
+	_, err = walk(stream, func(m member) error {
+		switch err := room.admit(m); {
+		case err != nil:
+			return err
+		case m.IsDir():
+			return blame(makeFolder(root, path.Clean(m.name)))
+		case m.Mode().IsRegular():
+			return m.write(root, path.Clean(m.name))
+		case m.Mode().Type() == fs.ModeSymlink:
+			links = append(links, m)
+		}
+		return nil
+	})
+	for i := 0; err == nil && i < len(links); i++ {
+		err = blame(root.Symlink(links[i].link, path.Clean(links[i].name)))
+	}
+	return err
+}
+
+// blame tells a path that cannot be written, which is the archive's fault, from a disk that fails.
+func blame(err error) error {
+	for _, ours := range []error{syscall.ENOSPC, syscall.EDQUOT, syscall.EIO, syscall.EROFS, syscall.EMFILE, fs.ErrPermission} {
+		if err == nil || errors.Is(err, ours) {
+			return err
+		}
+	}
+	return refusef("its archive cannot be unpacked: %v", err)
+}

@@ -1,0 +1,239 @@
+package packages
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/genesis-arena/gynt/internal/plain"
+	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/internal/bridge"
+	"github.com/genesis-arena/gynt/judge/runtimes"
+	"github.com/genesis-arena/gynt/judge/sandbox"
+	"github.com/genesis-arena/gynt/judge/service"
+)
+
+const (
+	maxLocked = 1000
+	// adviceLasts is how long a lock is used before the advisories are read again.
+	adviceLasts = 24 * time.Hour
+)
+
+// job is one service's install.
+type job struct {
+	*Store
+	*ecosystem
+	machine Machine
+	client  runtimes.Toolchain
+	service *service.Service
+	folder  string
+
+	lock *lock
+	// sources is the packages that come from a commit, and the stubs, by their plain names.
+	sources map[string]*source
+
+	addresses sync.Once
+	bases     []string
+
+	mu      sync.Mutex
+	answers map[string]*answer
+	fetched int64
+	// outage is the first failure of a registry that a resolver met.
+	outage error
+}
+
+// key names what a service asks for, and all that decides the answer.
+func (j *job) key() string {
+	var stubs []files.Tree
+	for _, p := range j.service.Packages {
+		if p.Stub != "" {
+			stubs = append(stubs, stubFiles(j.service, p))
+		}
+	}
+	return files.Hash(encode([]any{j.name, j.client.Found, j.service.Packages, stubs, j.config.Registries, j.config.Advisories, j.config.TrustDates}))
+}
+
+// pin finds or makes the lock, and reports whether it is to be saved.
+func (j *job) pin(ctx context.Context, key string) (changed bool, err error) {
+	if j.lock = j.cache.readLock(key); j.lock == nil {
+		return true, j.fetch(ctx)
+	}
+	if j.Now().Sub(j.lock.Advised) < adviceLasts {
+		return false, nil
+	}
+	return true, j.checkAdvisories(ctx)
+}
+
+func (j *job) fetch(ctx context.Context) error {
+	j.lock = &lock{Files: files.Tree{}}
+	if err := j.findSources(ctx); err != nil {
+		return err
+	}
+	if !j.idle() {
+		if err := j.resolve(ctx, j); err != nil {
+			return err
+		}
+	}
+	for _, s := range j.sources {
+		if !slices.Contains(j.lock.Packages, &s.locked) {
+			j.lock.Packages = append(j.lock.Packages, &s.locked)
+		}
+	}
+	if len(j.lock.Packages) > maxLocked {
+		return refusef("they come to %d packages, and the limit is %d", len(j.lock.Packages), maxLocked)
+	}
+	slices.SortFunc(j.lock.Packages, func(a, b *locked) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Place, b.Place)) })
+	// The advisories come first, since a registry takes malware down, and that it is gone would be the lesser news.
+	if err := j.checkAdvisories(ctx); err != nil {
+		return err
+	}
+	return j.each(ctx, j.vet)
+}
+
+// wanted returns what the service asks of the registry.
+func (j *job) wanted() []service.Package {
+	return slices.DeleteFunc(slices.Clone(j.service.Packages), func(p service.Package) bool { return p.Git+p.Stub != "" })
+}
+
+// idle reports whether there is nothing to install: in most ecosystems a stub is simply part of the service's own source.
+func (j *job) idle() bool { return len(j.wanted()) == 0 && !j.takesSource }
+
+// each does something for every package but the stubs, a few at a time. It gathers the refusals, each with its chain.
+func (j *job) each(ctx context.Context, do func(context.Context, *locked) error) error {
+	const atOnce, mostRefusals = 6, 20
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	reasons := make([]*RefusedError, len(j.lock.Packages))
+	for i, p := range j.lock.Packages {
+		group.Go(func() (err error) {
+			if p.Stub == "" {
+				err = do(ctx, p)
+			}
+			if reasons[i], _ = errors.AsType[*RefusedError](err); err == nil || reasons[i] != nil {
+				return nil
+			}
+			return fmt.Errorf("%s: %w", plain.Line(p.String()), err)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	var refused []Refusal
+	for i, reason := range reasons {
+		if reason != nil && len(refused) < mostRefusals {
+			refused = append(refused, Refusal{j.chain(j.lock.Packages[i]), reason.Error()})
+		}
+	}
+	if len(refused) > 0 {
+		return &RefusedError{refused}
+	}
+	return nil
+}
+
+// frame runs a script in a copy of /input/out, and sends that out as a tar stream, so that no folder of the host is ever writable.
+const frame = `mkdir /tmp/out && cd /tmp/out && { [ ! -d /input/out ] || cp -R /input/out/. .; } &&
+sh -eu -c "$1" >&2 && exec tar --hard-dereference -cf - .`
+
+func (j *job) run(ctx context.Context, prefix []string, script, input string, mounts ...sandbox.Mount) (sandbox.Result, error) {
+	mounts = append(mounts, sandbox.Mount{Host: input, Inside: "/input"})
+	run := j.client.Job(append(prefix, "/bin/sh", "-c", frame, "packages", script), j.client.Class.Build, mounts...)
+	run.Env = append(run.Env, "REGISTRY=http://"+bridge.Address, "TOOL_HOME="+j.client.Home)
+	return j.machine.Sandbox.Run(ctx, run)
+}
+
+// runResolver runs a script that can reach the gateway, and returns the files that it left.
+func (j *job) runResolver(ctx context.Context, script string, input files.Tree) (files.Tree, error) {
+	const mostConnections = 64
+	self, err := j.machine.Toolchain(ctx, "starlark") // Its one mount is this program.
+	folder := filepath.Join(j.folder, "question")
+	if err := cmp.Or(err, input.Write(folder)); err != nil {
+		return nil, err
+	}
+	socket, stop, err := bridge.Serve(ctx, j.gateway(ctx), mostConnections)
+	if err != nil {
+		return nil, err
+	}
+	result, err := j.run(ctx, []string{bridge.Program}, script, folder, socket, sandbox.Mount{Host: self.Shows()[0], Inside: bridge.Program})
+	switch err := errors.Join(err, stop()); {
+	case err != nil:
+		return nil, err
+	case j.outage != nil:
+		// Even if the resolver found a way round, it would have chosen by a part of what there is.
+		return nil, j.outage
+	case !result.OK():
+		return nil, refusef("they cannot be resolved: %s", complaint(result))
+	}
+	return files.ReadTar(result.Stdout)
+}
+
+func complaint(result sandbox.Result) string {
+	if result.Exceeded != "" {
+		return fmt.Sprintf("it went past the limit on %s", result.Exceeded)
+	}
+	var lines []string
+	for line := range strings.Lines(strings.TrimSpace(string(result.Stderr))) {
+		lines = append(lines, strings.TrimRight(plain.Line(line), " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// install makes the sealed install in a folder. Its sandbox has no gateway.
+func (j *job) install(ctx context.Context, folder string) error {
+	input := filepath.Join(j.folder, "input")
+	if err := j.lock.Files.Write(input); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(input)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	room := new(allowance)
+	err = j.each(ctx, func(ctx context.Context, p *locked) error {
+		if p.URL == "" {
+			return nil
+		}
+		archive, err := j.get(ctx, p.URL)
+		switch {
+		case err != nil:
+			return err
+		case files.Hash(archive) != p.SHA256:
+			return refusef("it has another hash than when it was first fetched")
+		case files.CheckPath(p.Place) != nil:
+			return refusef("it has no place in an install")
+		case p.Unpack:
+			return unpack(root, p.Place, p.Strip, archive, room)
+		}
+		return put(root, p.Place, archive, false)
+	})
+	if err != nil {
+		return err
+	}
+	script := j.script
+	if j.idle() {
+		script = ":"
+	}
+	result, err := j.run(ctx, nil, script, input)
+	if err != nil {
+		return err
+	}
+	if !result.OK() {
+		return &InstallError{"the packages do not install: " + complaint(result)}
+	}
+	if err := extract(folder, result.Stdout); err != nil {
+		if _, refused := errors.AsType[*RefusedError](err); refused {
+			return &InstallError{"what the packages installed cannot be used: " + err.Error()}
+		}
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package packages
+
+import (
+	"context"
+	_ "embed" // For go:embed.
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/judge/files"
+)
+
+//go:embed Resolve.java
+var mavenResolver []byte
+
+func maven() *ecosystem {
+	return &ecosystem{
+		name: "maven", osv: "Maven", runtimes: []string{"java", "kotlin"}, client: "maven", spelling: `\w[\w.-]*:\w[\w.-]*`,
+		registries: []string{"https://repo.maven.apache.org/maven2"},
+		resolve:    resolveMaven, describe: describeMaven,
+		script: `echo "-cp $(find . -name '*.jar' | sort | sed 's|^\.|/packages|' | tr '\n' :)/packages" >flags`,
+		flags:  []string{"@" + dir + "/flags"},
+	}
+}
+
+func resolveMaven(ctx context.Context, j *job) error {
+	input := files.Tree{"Resolve.java": mavenResolver}
+	for _, p := range j.wanted() {
+		input["wanted"] = fmt.Appendf(input["wanted"], "%s:%s\n", p.Name, p.Version)
+	}
+	out, err := j.runResolver(ctx, `java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dorg.slf4j.simpleLogger.defaultLogLevel=off \
+  -cp "$TOOL_HOME/lib/*" /input/Resolve.java >artifacts`, input)
+	for line := range strings.Lines(string(out["artifacts"])) {
+		const columns = 6
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		if len(fields) != columns {
+			return refusef("%.100q is no artifact", line)
+		}
+		parent, group, name, version, classifier, extension := fields[0], fields[1], fields[2], fields[3], fields[4], fields[5]
+		p := &locked{Entry: Entry{Name: group + ":" + name, Version: version}}
+		// A pom only gathers others.
+		if file := strings.TrimSuffix(name+"-"+version+"-"+classifier, "-") + "." + extension; extension != "pom" {
+			p.URL, p.Place = strings.Join([]string{j.registry(ctx, 0), strings.ReplaceAll(group, ".", "/"), name, version, file}, "/"), "out/"+group+"."+file
+		}
+		if i := slices.IndexFunc(j.lock.Packages, func(other *locked) bool { return other.Name == parent }); i >= 0 {
+			j.lock.Packages[i].Needs = append(j.lock.Packages[i].Needs, p.Name)
+		}
+		j.lock.Packages = append(j.lock.Packages, p)
+	}
+	return err
+}
+
+// describeMaven takes the time from the file itself, since no metadata has it. Older releases have only a SHA-1.
+func describeMaven(ctx context.Context, j *job, p *locked) error {
+	address := p.URL
+	if group, name, _ := strings.Cut(p.Name, ":"); address == "" {
+		address = fmt.Sprintf("%s/%s/%s/%s/%[3]s-%[4]s.pom", j.registry(ctx, 0), strings.ReplaceAll(group, ".", "/"), name, p.Version)
+	}
+	file, err := j.request(ctx, j.allRegistries(ctx), address)
+	if p.Published = when(file.Header.Get("Last-Modified")); err != nil {
+		return err
+	}
+	for _, kind := range []string{"sha256", "sha1"} {
+		sum, err := j.get(ctx, address+"."+kind)
+		if _, missing := errors.AsType[*RefusedError](err); !missing {
+			p.Digest = digest{kind, append(strings.Fields(string(sum)), "")[0]}
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package packages
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/internal/wall"
+)
+
+// advisory is the part of OSV's format that says whether something is malware.
+type advisory struct {
+	ID        string
+	Aliases   []string
+	Withdrawn string
+	Affected  []affected
+}
+
+type affected struct {
+	Package  struct{ Ecosystem, Name string }
+	Versions []string
+	Ranges   []struct {
+		Type   string
+		Events []map[string]string
+	}
+}
+
+func (a advisory) isMalware() bool {
+	return a.Withdrawn == "" && slices.ContainsFunc(append([]string{a.ID}, a.Aliases...), func(id string) bool { return strings.HasPrefix(id, "MAL-") })
+}
+
+func (j *job) checkAdvisories(ctx context.Context) error {
+	find := j.askOSV
+	if !isURL(j.config.Advisories) {
+		all, err := j.readOSV(ctx)
+		if err != nil {
+			return fmt.Errorf("the copy of the advisories: %w", err)
+		}
+		find = func(_ context.Context, name, version string) ([]advisory, error) {
+			return slices.DeleteFunc(slices.Clone(all), func(a advisory) bool {
+				return !slices.ContainsFunc(a.Affected, func(f affected) bool { return j.sameName(f.Package.Name, name) && f.covers(version) })
+			}), nil
+		}
+	}
+	j.lock.Advised = j.Now()
+	return j.each(ctx, func(ctx context.Context, p *locked) error {
+		found, err := find(ctx, cmp.Or(p.Source, p.Name), strings.TrimPrefix(p.Version, "v"))
+		if i := slices.IndexFunc(found, advisory.isMalware); i >= 0 {
+			return refusef("OSV's advisory %s says that it is malware", found[i].ID)
+		}
+		return err
+	})
+}
+
+// sameName ignores separators only where the registry does. Elsewhere malware often differs from a good package by just one.
+func (j *job) sameName(a, b string) bool {
+	return strings.EqualFold(a, b) || j.osv == "PyPI" && plainName(a) == plainName(b)
+}
+
+func (j *job) askOSV(ctx context.Context, name, version string) (all []advisory, _ error) {
+	const mostPages = 50
+	question := map[string]any{"package": map[string]string{"ecosystem": j.osv, "name": name}, "version": version}
+	for range mostPages {
+		res, err := j.send(ctx, []string{j.config.Advisories}, wall.Request{
+			Method: http.MethodPost, URL: strings.TrimRight(j.config.Advisories, "/") + "/v1/query",
+			Header: http.Header{"Content-Type": {"application/json"}}, Body: encode(question),
+		})
+		var page struct {
+			Vulns []advisory
+			Next  string `json:"next_page_token"`
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the advisories cannot be read, and --osv names no offline copy: %w", err)
+		} else if !res.OK() || json.Unmarshal(res.Body, &page) != nil {
+			return nil, fmt.Errorf("the advisories cannot be read: OSV answered %d", res.Status)
+		}
+		if all, question["page_token"] = append(all, page.Vulns...), page.Next; page.Next == "" {
+			return all, nil
+		}
+	}
+	return all, refusef("it has too many advisories to read")
+}
+
+// readOSV returns the malware advisories of the offline copy that name any package of the lock.
+func (j *job) readOSV(ctx context.Context) (all []advisory, _ error) {
+	archive, err := zip.OpenReader(filepath.Join(j.config.Advisories, j.osv, "all.zip"))
+	if err != nil {
+		return nil, err
+	}
+	defer archive.Close()
+	names := map[string]bool{}
+	for _, p := range j.lock.Packages {
+		names[plainName(cmp.Or(p.Source, p.Name))] = true
+	}
+	for _, file := range archive.File {
+		data, err := fs.ReadFile(archive, file.Name)
+		var a advisory
+		if err == nil && bytes.Contains(data, []byte("MAL-")) {
+			err = json.Unmarshal(data, &a)
+		}
+		if err := cmp.Or(err, context.Cause(ctx)); err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Name, err)
+		}
+		if a.isMalware() && slices.ContainsFunc(a.Affected, func(f affected) bool { return names[plainName(f.Package.Name)] }) {
+			all = append(all, a)
+		}
+	}
+	return all, nil
+}
+
+func (f affected) covers(version string) bool {
+	if slices.ContainsFunc(f.Versions, func(v string) bool { return compareVersions(v, version) == 0 }) {
+		return true
+	}
+	for _, r := range f.Ranges {
+		// The latest event at or before the version decides. They need not be in order.
+		inside, latest := false, ""
+		for _, event := range r.Events {
+			for kind, at := range event {
+				order := compareVersions(at, version)
+				passed := at == "0" || order < 0 || order == 0 && kind != "last_affected"
+				if passed && kind != "limit" && (latest == "" || compareVersions(at, latest) >= 0) {
+					inside, latest = kind == "introduced", at
+				}
+			}
+		}
+		if inside && r.Type != "GIT" {
+			return true
+		}
+	}
+	return len(f.Versions)+len(f.Ranges) == 0
+}
+
+var versionParts = regexp.MustCompile(`\d+|[a-z]+`)
+
+// compareVersions is near enough to every ecosystem's order for the ranges of malware, which are nearly all from zero. A word marks a pre-release.
+func compareVersions(a, b string) int {
+	split := func(version string) []string {
+		version, _, _ = strings.Cut(strings.TrimPrefix(strings.ToLower(version), "v"), "+")
+		return versionParts.FindAllString(version, -1)
+	}
+	left, right := split(a), split(b)
+	for i := range max(len(left), len(right)) {
+		if order := slices.Compare(partKey(left, i), partKey(right, i)); order != 0 {
+			return order
+		}
+	}
+	return 0
+}
+
+func partKey(parts []string, i int) []string {
+	part := "0"
+	if i < len(parts) {
+		part = parts[i]
+	}
+	if part[0] > '9' {
+		return []string{"", part}
+	}
+	return []string{"number", fmt.Sprintf("%030s", part)}
+}

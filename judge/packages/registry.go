@@ -1,0 +1,188 @@
+package packages
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/wall"
+	"github.com/genesis-arena/gynt/judge/contract"
+	"github.com/genesis-arena/gynt/judge/internal/bridge"
+)
+
+// The most that one answer may have, and all of a job's together, which are held in memory.
+const maxDownload, maxFetched = 128 << 20, 1 << 30
+
+// allRegistries returns the ecosystem's addresses: the operator's, or else those of this machine's own client, or else the official ones.
+func (j *job) allRegistries(ctx context.Context) []string {
+	j.addresses.Do(func() {
+		own := append(slices.Clone(j.config.Registries[j.name]), make([]string, len(j.registries))...)
+		if own[0] == "" && j.mirror != nil {
+			if address := j.mirror(ctx); isURL(address) {
+				own[0] = address
+			}
+		}
+		for i, official := range j.registries {
+			j.bases = append(j.bases, strings.TrimRight(cmp.Or(own[i], official), "/"))
+		}
+	})
+	return j.bases
+}
+
+func (j *job) registry(ctx context.Context, index int) string { return j.allRegistries(ctx)[index] }
+
+// setting runs a client on the host, away from any folder whose files could steer it, and returns what it prints.
+func setting(ctx context.Context, command ...string) string {
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Dir = "/"
+	out, _ := cmd.Output() // With no answer, the official address stands.
+	return strings.TrimSpace(string(out))
+}
+
+func hostsOf(addresses []string) (hosts []string) {
+	for _, address := range addresses {
+		if u, err := url.Parse(address); err == nil {
+			hosts = append(hosts, u.Scheme+"://"+u.Host)
+		}
+	}
+	return hosts
+}
+
+// send makes a request through the egress guard, and follows redirects, but only among some addresses' hosts.
+func (s *Store) send(ctx context.Context, among []string, r wall.Request) (wall.Response, error) {
+	const patience, mostRedirects = 5 * time.Minute, 5
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	r.Mirror, r.MaxAnswer = true, maxDownload
+	r.Header.Set("User-Agent", "gynt-judge")
+	for range mostRedirects {
+		target, err := url.Parse(r.URL)
+		if err != nil || !slices.Contains(hostsOf(among), target.Scheme+"://"+target.Host) {
+			return wall.Response{}, refusef("%.100q is outside the registry", r.URL)
+		}
+		res, err := s.guard.Do(ctx, func(context.Context) ([]string, error) { return []string{wall.Host(target.Host)}, nil }, r)
+		if no, refused := errors.AsType[*wall.RefusedError](err); refused && no.Cause == wall.TooLarge {
+			return res, refusef("a download may have %s", contract.Size(maxDownload))
+		} else if err != nil {
+			return res, fmt.Errorf("%s cannot be reached: %w", target.Host, err)
+		}
+		next, err := target.Parse(res.Header.Get("Location"))
+		switch {
+		case res.Status >= http.StatusInternalServerError, res.Status == http.StatusTooManyRequests:
+			return res, fmt.Errorf("%s answered %d", target.Host, res.Status)
+		case res.Status/100 != 3 || err != nil:
+			return res, nil
+		}
+		r.URL = next.String()
+	}
+	return wall.Response{}, refusef("it is redirected too often")
+}
+
+// answer is kept for a job, so that the judge vets the very bytes that the resolver saw.
+type answer struct {
+	once sync.Once
+	wall.Response
+	err error
+}
+
+func (j *job) request(ctx context.Context, among []string, address string) (wall.Response, error) {
+	j.mu.Lock()
+	a, spent := cmp.Or(j.answers[address], new(answer)), j.fetched > maxFetched
+	j.answers[address] = a
+	j.mu.Unlock()
+	a.once.Do(func() {
+		if spent {
+			a.err = refusef("the packages come to more than %s of downloads", contract.Size(maxFetched))
+			return
+		}
+		a.Response, a.err = j.send(ctx, among, wall.Request{Method: http.MethodGet, URL: address, Header: http.Header{"Accept": {cmp.Or(j.accept, "*/*")}}})
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.fetched += int64(len(a.Body))
+	})
+	return a.Response, a.err
+}
+
+// get returns what a registry has at an address, or the forge of any commit that the service names.
+func (j *job) get(ctx context.Context, address string) ([]byte, error) {
+	among := j.allRegistries(ctx)
+	for _, p := range j.service.Packages {
+		if f, _, found := j.forgeOf(p.Git); found {
+			among = slices.Concat(among, f.addresses)
+		}
+	}
+	res, err := j.request(ctx, among, address)
+	if err == nil && !res.OK() {
+		err = refusef("the registry answers %d for %.200s", res.Status, address)
+	}
+	return res.Body, err
+}
+
+func (j *job) getJSON(ctx context.Context, address string, target any) error {
+	body, err := j.get(ctx, address)
+	if err == nil && json.Unmarshal(body, target) != nil {
+		err = refusef("what the registry has at %.200s cannot be read", address)
+	}
+	return err
+}
+
+// gateway is all that a resolver can reach. Its path /N/REST is REST at the ecosystem's address N. It takes no upload, and passes on no header.
+func (j *job) gateway(ctx context.Context) *http.Server {
+	return &http.Server{
+		ReadHeaderTimeout: time.Minute,
+		ErrorLog:          log.New(io.Discard, "", 0),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			res, err := j.relay(ctx, r)
+			if _, refused := errors.AsType[*RefusedError](err); err != nil {
+				j.mu.Lock()
+				defer j.mu.Unlock()
+				if !refused {
+					j.outage = cmp.Or(j.outage, err)
+				}
+				// A resolver would try any other status again, at length.
+				http.Error(w, err.Error(), http.StatusNotFound)
+				return
+			}
+			w.Header().Set("Content-Type", cmp.Or(res.Header.Get("Content-Type"), "application/octet-stream"))
+			w.Header().Set("Content-Length", strconv.Itoa(len(res.Body)))
+			w.WriteHeader(res.Status)
+			_, _ = w.Write(res.Body) // The resolver has gone.
+		}),
+	}
+}
+
+func (j *job) relay(ctx context.Context, r *http.Request) (wall.Response, error) {
+	bases := j.allRegistries(ctx)
+	first, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.RequestURI(), "/"), "/")
+	index, err := strconv.Atoi(first)
+	switch {
+	case r.Method != http.MethodGet && r.Method != http.MethodHead || err != nil || index < 0 || index >= len(bases):
+		return wall.Response{}, refusef("only the registry can be read")
+	case j.serve != nil:
+		body, err := j.serve(ctx, j, rest)
+		return wall.Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {j.accept}}, Body: body}, err
+	}
+	res, err := j.request(ctx, bases, bases[index]+"/"+rest)
+	if bytes.HasPrefix(bytes.TrimLeft(res.Body, " \r\n\t\ufeff"), []byte("{")) {
+		// A resolver follows the addresses in the registry's JSON.
+		for i, base := range bases {
+			inside := fmt.Sprintf("http://%s/%d", bridge.Address, i)
+			res.Body = bytes.ReplaceAll(res.Body, []byte(base+"/"), []byte(inside+"/"))
+			res.Body = bytes.ReplaceAll(res.Body, []byte(strings.ReplaceAll(base+"/", "/", `\/`)), []byte(inside+"/"))
+		}
+	}
+	return res, err
+}
