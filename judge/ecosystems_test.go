@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/genesis-arena/gynt/judge/files"
+	"github.com/genesis-arena/gynt/judge/internal/bridge"
 	"github.com/genesis-arena/gynt/judge/sandbox"
 	"github.com/genesis-arena/gynt/judge/service"
 )
@@ -147,14 +148,15 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
     name = "twice-1.0.0-py3-none-any.whl"
     with zipfile.ZipFile(os.path.join(folder, name), "w") as wheel:
         wheel.write("twice.py")
+        wheel.writestr("sums/two.py", "")
         wheel.writestr("twice-1.0.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: twice\nVersion: 1.0.0\n")
         wheel.writestr("twice-1.0.0.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
         wheel.writestr("twice-1.0.0.dist-info/RECORD", "")
     return name
 `
-	r.pypi("maker", "maker-1.0.0-py3-none-any.whl", wheel("maker", "", "maker.py", backEnd))
+	r.pypi("maker", "maker-1.0.0-py3-none-any.whl", wheel("maker", "", "maker.py", backEnd, "sums/one.py", ""))
 	return []string{
-		"twice-1.0.0/twice.py", "import add\ndef of(n): return add.of(n, n)\n", "twice-1.0.0/pyproject.toml",
+		"twice-1.0.0/twice.py", "import add, sums.two\ndef of(n): return add.of(n, n)\n", "twice-1.0.0/pyproject.toml",
 		"[build-system]\nrequires = ['maker']\nbuild-backend = 'maker'\n[project]\nname = 'twice'\nversion = '1.0.0'\noptional-dependencies = {fast = ['add>=1']}\n",
 	}
 }
@@ -162,6 +164,17 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
 func onPyPI(r *registry) {
 	r.pypi("add", "add-1.0.0-py3-none-any.whl", wheel("add", "", "add.py", "def of(a, b): return a + b\n"))
 	r.pypi("twice", "twice-1.0.0.tar.gz", tgz(sourceOfTwice(r)...))
+}
+
+func TestPipIsNeverHandedWhatItWouldRun(t *testing.T) {
+	t.Parallel()
+	r := newRegistry(t, "pypi")
+	const file = "add-1.0.0-py3-none-any.whl"
+	r.pypi("add", file, wheel("add", "", "setup.py", "raise SystemExit('it was' + ' run')"))
+	r.pypi("twice", "twice-1.0.0-py3-none-any.whl", wheel("twice", "Requires-Dist: add @ http://"+bridge.Address+"/0/add[a.zip?/"+file+"\n"))
+	verdict := r.verdict(using(t, `{name: twice, version: 1.0.0}`, "python", "main.py", ""))
+	require.Regexp(t, "(?s)^package_refused.*404", verdict)
+	require.NotContains(t, verdict, "it was run")
 }
 
 func TestAPythonPackageFromACommitWithAStubForWhatItNeeds(t *testing.T) {

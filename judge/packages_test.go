@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -116,18 +117,40 @@ func TestWhatAManifestMayAskFor(t *testing.T) {
 	r := newRegistry(t, "npm")
 	j := r.judge()
 	for wanted, reason := range map[string]string{
-		`{name: twice, version: "^1"}`:                          "its exact version",
-		`{name: twice}`:                                         "its exact version",
-		`{name: "--registry=x", version: 1}`:                    "not a name in npm",
-		`{name: ../twice, version: 1}`:                          "not a name in npm",
-		`{name: twice, stub: nowhere}`:                          "no file or folder",
-		`{name: twice, git: "https://example.org/a/b", ref: x}`: "GitHub, GitLab",
-		`{name: twice, version: 1}, {name: twice, version: 2}`:  "named twice",
-		`{name: missing, version: 1.0.0}`:                       "404",
+		`{name: twice, version: "^1"}`:                                 "its exact version",
+		`{name: twice, version: "1.0"}`:                                "its exact version",
+		`{name: twice}`:                                                "its exact version",
+		`{name: "--registry=x", version: 1}`:                           "not a name in npm",
+		`{name: ../twice, version: 1}`:                                 "not a name in npm",
+		`{name: twice, stub: nowhere}`:                                 "no file or folder",
+		`{name: twice, git: "https://example.org/a/b", ref: x}`:        "GitHub, GitLab",
+		`{name: twice, version: 1.0.0}, {name: twice, version: 2.0.0}`: "named twice",
+		`{name: missing, version: 1.0.0}`:                              "404",
 	} {
 		require.Regexp(t, "(?s)^package_refused.*"+reason, told(run(t, j, using(t, wanted, "node", "main.js", ""), contractOf(t, doubling))))
 	}
 	require.Contains(t, told(run(t, newJudge(t, sandbox.Options{}), using(t, twiceOnce, "node", "main.js", ""), contractOf(t, doubling))), "installs no packages")
+}
+
+func TestWhatAPackageBringsOrCallsItselfIsVettedToo(t *testing.T) {
+	t.Parallel()
+	r, s := newRegistry(t, "npm"), using(t, twiceOnce, "node", "main.mjs", useTwice)
+	r.npm("twice", object{"dependencies": object{"inner": "1.0.0"}, "bundleDependencies": []string{"inner"}, "os": runtime.GOOS},
+		"index.js", "module.exports = require('inner')",
+		"node_modules/inner/package.json", `{"name": "inner", "version": "1.0.0"}`, "node_modules/inner/index.js", "module.exports = n => 2 * n")
+	require.Equal(t, passes, r.verdict(s))
+	r.advisories["inner"], r.later = object{"id": "MAL-1"}, 2*day
+	require.Contains(t, r.verdict(s), "inner 1.0.0, by way of twice 1.0.0: OSV")
+
+	r = newRegistry(t, "npm")
+	twiceOnNPM(r, object{})
+	document, _ := r.files.Load("/@sums/add")
+	r.put("/@sums/add", strings.ReplaceAll(fmt.Sprintf("%s", document), `"name":"@sums/add","version"`, `"name":"@sums/add#","version"`))
+	require.Regexp(t, `(?s)^package_refused.*"@sums/add#"`, r.verdict(s))
+
+	r = newRegistry(t, "npm", "github.com")
+	r.repository(someCommit, "a/package.json", `{"name": "twice", "version": "1.0.0", "dependencies": {"x": "file:../../x"}}`)
+	require.Regexp(t, "^package_refused", r.verdict(using(t, `{name: twice, git: "https://github.com/ann/twice", ref: v1}`, "node", "main.mjs", useTwice)))
 }
 
 func TestAnOutageIsNoVerdict(t *testing.T) {
@@ -138,9 +161,11 @@ func TestAnOutageIsNoVerdict(t *testing.T) {
 	r.config.Advisories = t.TempDir()
 	_, err := r.judge().Run(t.Context(), submission)
 	require.ErrorContains(t, err, "all.zip")
-	r.put("/@sums/add", func(w http.ResponseWriter) { w.WriteHeader(http.StatusBadGateway) })
-	_, err = r.judge().Run(t.Context(), submission)
-	require.ErrorContains(t, err, "answered 502")
+	for _, status := range []int{http.StatusBadGateway, http.StatusForbidden} {
+		r.put("/@sums/add", func(w http.ResponseWriter) { w.WriteHeader(status) })
+		_, err = r.judge().Run(t.Context(), submission)
+		require.ErrorContains(t, err, fmt.Sprint("answered ", status))
+	}
 }
 
 func TestAnOfflineCopyOfTheAdvisoriesIsReadByVersion(t *testing.T) {

@@ -33,13 +33,19 @@ type member struct {
 
 // walk reads a zip, or a tar that may be gzipped, in memory. It returns the commit that the archive states, if any.
 func walk(archive []byte, visit func(member) error) (commit string, err error) {
+	const longestLink = 4096
 	if bytes.HasPrefix(archive, []byte("PK")) {
 		reader, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 		if err != nil {
 			return "", damaged(err)
 		}
 		for i := 0; err == nil && i < len(reader.File); i++ {
-			err = visit(member{name: reader.File[i].Name, FileInfo: reader.File[i].FileInfo(), open: func() (io.Reader, error) { return reader.File[i].Open() }})
+			m := member{name: reader.File[i].Name, FileInfo: reader.File[i].FileInfo(), open: func() (io.Reader, error) { return reader.File[i].Open() }}
+			if m.Mode()&fs.ModeSymlink != 0 && m.Size() <= longestLink {
+				target, _ := m.read() // A link that cannot be read leads nowhere.
+				m.link = string(target)
+			}
+			err = visit(m)
 		}
 		return reader.Comment, err
 	}
@@ -98,10 +104,10 @@ type survey struct {
 }
 
 // inspect holds an archive to the limits, whether the judge or an installer is going to unpack it.
-func inspect(archive []byte) (s survey, err error) {
+func (e *ecosystem) inspect(archive []byte) (s survey, err error) {
 	// A Debian package is an ar archive of formats that only dpkg reads, in the sandbox. Its first header has its date.
 	const dateFrom, dateTo = 24, 36
-	if bytes.HasPrefix(archive, []byte("!<arch>\n")) && len(archive) > dateTo {
+	if e.name == "debian" && bytes.HasPrefix(archive, []byte("!<arch>\n")) && len(archive) > dateTo {
 		seconds, _ := strconv.ParseInt(strings.TrimSpace(string(archive[dateFrom:dateTo])), 10, 64) // Without one, its age is unknown.
 		return survey{newest: time.Unix(seconds, 0)}, nil
 	}

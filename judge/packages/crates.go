@@ -15,6 +15,7 @@ import (
 func crates() *ecosystem {
 	return &ecosystem{
 		name: "crates", osv: "crates.io", runtimes: []string{"rust"}, client: "cargo", spelling: `\w[\w-]*` + withExtras,
+		semantic:   true,
 		registries: []string{"https://index.crates.io", "https://static.crates.io", "https://crates.io"},
 		resolve:    resolveCrates, describe: describeCrate,
 		// Cargo builds an empty program. A wrapper notes which libraries it gives that, and the service is given the same.

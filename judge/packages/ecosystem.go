@@ -22,6 +22,8 @@ type ecosystem struct {
 	spelling string
 	// anyVersion lets a service leave the version out. takesSource lets it name a commit, and stand a stub in for another package's dependency.
 	anyVersion, takesSource bool
+	// semantic is true if an exact version has three numbers.
+	semantic bool
 
 	// registries is its official addresses. mirror returns the first of them as this machine's own client has it, if it can.
 	registries []string
@@ -58,15 +60,26 @@ const maxDeclared = 100
 // No wildcard and no range fits, and nothing that a resolver would take for an option, a path or a URL.
 var versionSpelling = regexp.MustCompile(`^v?\d[\w.+~:!-]{0,99}$`)
 
+// To some resolvers, fewer than three numbers are a range.
+var semanticVersion = regexp.MustCompile(`^v?\d+\.\d+\.\d+($|[-+])`)
+
+// speller returns a test of names.
+func (e *ecosystem) speller() func(string) bool {
+	spelling := regexp.MustCompile("^(?:" + e.spelling + ")$")
+	return func(name string) bool {
+		return len(name) <= service.MaxText && spelling.MatchString(name) && !strings.Contains(name, "..")
+	}
+}
+
 func (e *ecosystem) check(s *service.Service) error {
 	if len(s.Packages) > maxDeclared {
 		return refusef("a service may name %d packages", maxDeclared)
 	}
 	var refused []Refusal
-	spelling := regexp.MustCompile("^(?:" + e.spelling + ")$")
+	spelled := e.speller()
 	for i, p := range s.Packages {
 		reason := e.fault(s, p)
-		if len(p.Name) > service.MaxText || !spelling.MatchString(p.Name) || strings.Contains(p.Name, "..") {
+		if !spelled(p.Name) {
 			reason = "that is not a name in " + e.name
 		} else if slices.ContainsFunc(s.Packages[:i], func(other service.Package) bool { return plainName(other.Name) == plainName(p.Name) }) {
 			reason = "it is named twice"
@@ -90,7 +103,7 @@ func (e *ecosystem) fault(s *service.Service, p service.Package) string {
 	case p.Stub != "" && len(stubFiles(s, p)) == 0:
 		return fmt.Sprintf("its stub %.80q is no file or folder of the service", p.Stub)
 	case p.Version == "" && (p.Git+p.Stub != "" || e.anyVersion):
-	case !versionSpelling.MatchString(p.Version) || strings.HasSuffix(strings.ToLower(p.Version), ".x"):
+	case !versionSpelling.MatchString(p.Version) || strings.HasSuffix(strings.ToLower(p.Version), ".x"), e.semantic && !semanticVersion.MatchString(p.Version):
 		return "give its exact version, such as 1.2.3"
 	}
 	return ""

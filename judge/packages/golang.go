@@ -21,6 +21,7 @@ func golang() *ecosystem {
 	return &ecosystem{
 		name: "go", osv: "Go", runtimes: []string{"go"}, client: "go", triedForReal: true,
 		spelling:   `\w[\w.-]*\.[a-z]+(/[\w.~-]+)*`,
+		semantic:   true,
 		registries: []string{"https://proxy.golang.org", "https://sum.golang.org"},
 		mirror: func(ctx context.Context) string {
 			first, _, _ := strings.Cut(strings.ReplaceAll(setting(ctx, "go", "env", "GOPROXY"), "|", ","), ",")

@@ -17,7 +17,6 @@ import (
 	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/judge/internal/bridge"
-	"github.com/genesis-arena/gynt/judge/runtimes"
 	"github.com/genesis-arena/gynt/judge/sandbox"
 	"github.com/genesis-arena/gynt/judge/service"
 )
@@ -33,7 +32,8 @@ type job struct {
 	*Store
 	*ecosystem
 	machine Machine
-	client  runtimes.Toolchain
+	// target is the version of the toolchain that the install is for.
+	target  string
 	service *service.Service
 	folder  string
 
@@ -49,6 +49,8 @@ type job struct {
 	fetched int64
 	// outage is the first failure of a registry that a resolver met.
 	outage error
+	// turnedAway matters only if the resolver fails, since a mirror may answer so to a mere probe.
+	turnedAway error
 }
 
 // key names what a service asks for, and all that decides the answer.
@@ -59,7 +61,7 @@ func (j *job) key() string {
 			stubs = append(stubs, stubFiles(j.service, p))
 		}
 	}
-	return files.Hash(encode([]any{j.name, j.client.Found, j.service.Packages, stubs, j.config.Registries, j.config.Advisories, j.config.TrustDates}))
+	return files.Hash(encode([]any{j.name, j.target, j.service.Packages, stubs, j.config.Registries, j.config.Advisories, j.config.TrustDates}))
 }
 
 // pin finds or makes the lock, and reports whether it is to be saved.
@@ -90,6 +92,11 @@ func (j *job) fetch(ctx context.Context) error {
 	}
 	if len(j.lock.Packages) > maxLocked {
 		return refusef("they come to %d packages, and the limit is %d", len(j.lock.Packages), maxLocked)
+	}
+	// A package may name itself, and a registry may answer to a spelling that the advisories do not know.
+	spelled := j.speller()
+	if i := slices.IndexFunc(j.lock.Packages, func(p *locked) bool { return !spelled(p.Name) }); i >= 0 {
+		return refusef("%.80q is not a name in %s", j.lock.Packages[i].Name, j.name)
 	}
 	slices.SortFunc(j.lock.Packages, func(a, b *locked) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Place, b.Place)) })
 	// The advisories come first, since a registry takes malware down, and that it is gone would be the lesser news.
@@ -144,9 +151,13 @@ const frame = `mkdir /tmp/out && cd /tmp/out && { [ ! -d /input/out ] || cp -R /
 sh -eu -c "$1" >&2 && exec tar --hard-dereference -cf - .`
 
 func (j *job) run(ctx context.Context, prefix []string, script, input string, mounts ...sandbox.Mount) (sandbox.Result, error) {
+	client, err := j.machine.Toolchain(ctx, j.client)
+	if err != nil {
+		return sandbox.Result{}, err
+	}
 	mounts = append(mounts, sandbox.Mount{Host: input, Inside: "/input"})
-	run := j.client.Job(append(prefix, "/bin/sh", "-c", frame, "packages", script), j.client.Class.Build, mounts...)
-	run.Env = append(run.Env, "REGISTRY=http://"+bridge.Address, "TOOL_HOME="+j.client.Home)
+	run := client.Job(append(prefix, "/bin/sh", "-c", frame, "packages", script), client.Class.Build, mounts...)
+	run.Env = append(run.Env, "REGISTRY=http://"+bridge.Address, "TOOL_HOME="+client.Home)
 	return j.machine.Sandbox.Run(ctx, run)
 }
 
@@ -170,7 +181,7 @@ func (j *job) runResolver(ctx context.Context, script string, input files.Tree) 
 		// Even if the resolver found a way round, it would have chosen by a part of what there is.
 		return nil, j.outage
 	case !result.OK():
-		return nil, refusef("they cannot be resolved: %s", complaint(result))
+		return nil, cmp.Or(j.turnedAway, refusef("they cannot be resolved: %s", complaint(result)))
 	}
 	return files.ReadTar(result.Stdout)
 }

@@ -44,6 +44,8 @@ type locked struct {
 	Place  string `json:"place,omitempty"`
 	Unpack bool   `json:"unpack,omitempty"`
 	Strip  bool   `json:"strip,omitempty"`
+	// Bundled is true if it comes inside another's archive, whose hash and age stand for its own.
+	Bundled bool `json:"bundled,omitempty"`
 }
 
 func (p *locked) String() string {

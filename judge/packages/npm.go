@@ -21,6 +21,7 @@ func npm() *ecosystem {
 	return &ecosystem{
 		name: "npm", osv: "npm", runtimes: []string{"node", "page"}, client: "npm", triedForReal: true,
 		spelling: `(@\w[\w.-]*/)?\w[\w.-]*`, takesSource: true,
+		semantic:   true,
 		registries: []string{"https://registry.npmjs.org"},
 		mirror:     func(ctx context.Context) string { return setting(ctx, "npm", "config", "get", "registry") },
 		// The short form of a package's document has no times.
@@ -33,9 +34,19 @@ func npm() *ecosystem {
 
 type npmPackage struct {
 	Name, Version, Resolved                              string
-	InBundle, Optional                                   bool
-	OS, CPU                                              []string
+	InBundle, Optional, Link                             bool
+	OS, CPU                                              words
 	Dependencies, OptionalDependencies, PeerDependencies map[string]string
+}
+
+// words is a list, which a manifest may write as one word.
+type words []string
+
+func (w *words) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte(`"`)) {
+		data = fmt.Appendf(nil, "[%s]", data)
+	}
+	return json.Unmarshal(data, (*[]string)(w))
 }
 
 // fits reports whether a package is for this machine, by npm's lists of what is allowed or, after a !, is not.
@@ -72,10 +83,14 @@ func resolveNPM(ctx context.Context, j *job) error {
 	}
 	j.lock.Files["out/package.json"] = []byte("{}")
 	for place, found := range resolved.Packages {
-		if place == "" || found.InBundle || found.Optional && !found.fits() {
+		if place == "" || found.Optional && !found.fits() {
 			continue
 		}
-		p := &locked{Entry: Entry{Name: cmp.Or(found.Name, place[strings.LastIndex(place, "node_modules/")+len("node_modules/"):])}}
+		folders := strings.Split(place, "node_modules/")
+		if folders[0] != "" || found.Link {
+			return refusef("%.80q is asked for as a folder, and not from the registry", path.Base(place))
+		}
+		p := &locked{Entry: Entry{Name: cmp.Or(found.Name, folders[len(folders)-1])}, Bundled: found.InBundle}
 		if s := local[path.Base(found.Resolved)]; s != nil && strings.HasPrefix(found.Resolved, "file:") {
 			p = &s.locked
 		}

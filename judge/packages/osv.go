@@ -79,7 +79,7 @@ func (j *job) askOSV(ctx context.Context, name, version string) (all []advisory,
 			Next  string `json:"next_page_token"`
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the advisories cannot be read, and --osv names no offline copy: %w", err)
+			return nil, fmt.Errorf("the advisories cannot be read, and --osv names no offline copy: %s", err.Error()) // It is never the service's fault.
 		} else if !res.OK() || json.Unmarshal(res.Body, &page) != nil {
 			return nil, fmt.Errorf("the advisories cannot be read: OSV answered %d", res.Status)
 		}

@@ -125,11 +125,11 @@ func (s *Store) Install(ctx context.Context, m Machine, svc *service.Service) (*
 	if err := e.check(svc); err != nil {
 		return nil, err
 	}
-	client, err := m.Toolchain(ctx, e.client)
+	target, err := m.Toolchain(ctx, string(svc.Runtime))
 	if err != nil {
 		return nil, err
 	}
-	j := &job{Store: s, ecosystem: e, machine: m, client: client, service: svc, answers: map[string]*answer{}}
+	j := &job{Store: s, ecosystem: e, machine: m, target: target.Found, service: svc, answers: map[string]*answer{}}
 	if j.folder, err = sandbox.NewFolder(); err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func (s *Store) Install(ctx context.Context, m Machine, svc *service.Service) (*
 	if err != nil {
 		return nil, err
 	}
-	h, err := s.cache.open(ctx, files.Hash([]byte(j.lock.hash()+client.Found)), func(folder string) error { return j.install(ctx, folder) })
+	h, err := s.cache.open(ctx, files.Hash([]byte(j.lock.hash()+j.target)), func(folder string) error { return j.install(ctx, folder) })
 	if err != nil {
 		return nil, err
 	}

@@ -26,16 +26,19 @@ func pypi() *ecosystem {
 		accept:     "application/vnd.pypi.simple.v1+json", serve: servePyPI,
 		resolve: resolvePyPI, describe: describePyPI,
 		// What a source archive is built with may itself be one, so those that fail are tried again after the rest.
-		script: `pip="python3 -m pip install --quiet --no-index --no-deps --no-cache-dir --no-build-isolation --target /tmp/out"
-if [ -d /input/wheels ]; then $pip /input/wheels/*; fi
+		// Each goes by way of an empty folder, because pip passes over a namespace that is there already.
+		script: `add() {
+  python3 -m pip install --quiet --no-index --no-deps --no-cache-dir --no-build-isolation --target /tmp/one "$@" && cp -R /tmp/one/. . && rm -r /tmp/one
+}
+if [ -d /input/wheels ]; then add /input/wheels/*; fi
 export PYTHONPATH=/tmp/out
 set -- $(find /input -path '/input/sources/*' | sort)
 for attempt in 1 2; do
   left=
-  for source; do $pip "$source" 2>/dev/null || left="$left $source"; done
+  for source; do add "$source" 2>/dev/null || left="$left $source"; done
   set -- $left
 done
-for source; do $pip "$source"; done`,
+for source; do add "$source"; done`,
 		env: []string{"PYTHONPATH=" + dir},
 	}
 }
@@ -89,9 +92,15 @@ func pypiFileOf(ctx context.Context, j *job, project, offered string) (pypiFile,
 	return pypiFile{}, cmp.Or(err, refusef("the registry does not have it"))
 }
 
+// Pip goes by a URL's ending, and would run what it took for a source archive.
+var pypiRoute = regexp.MustCompile(`^[\w.-]+/([\w.+!-]+\.whl)?$`)
+
 // servePyPI answers PROJECT/ and PROJECT/FILE.
 func servePyPI(ctx context.Context, j *job, route string) ([]byte, error) {
 	route, _ = url.PathUnescape(route) // What cannot be read names no project.
+	if !pypiRoute.MatchString(route) {
+		return nil, refusef("only wheels are offered")
+	}
 	project, file, _ := strings.Cut(route, "/")
 	own := j.sources[plainName(project)]
 	switch {
@@ -140,7 +149,7 @@ func resolvePyPI(ctx context.Context, j *job) error {
 	for _, p := range j.service.Packages {
 		input["wanted"] = fmt.Appendln(input["wanted"], strings.TrimSuffix(p.Name+"=="+p.Version, "=="))
 	}
-	// A dependency that is a URL cannot be reached, and so is never built.
+	// A dependency that is a URL reaches at most a wheel, and so is never built.
 	out, err := j.runResolver(ctx, `python3 -m pip install --quiet --dry-run --ignore-installed --only-binary :all: --no-cache-dir --retries 0 \
   --index-url "$REGISTRY/0" --report report.json --requirement /input/wanted`, input)
 	if err != nil {

@@ -26,6 +26,9 @@ import (
 // The most that one answer may have, and all of a job's together, which are held in memory.
 const maxDownload, maxFetched = 128 << 20, 1 << 30
 
+// errTurnedAway says nothing of a package: it may be a rate limit, or a mirror that wants a password.
+var errTurnedAway = errors.New("it turns the judge away")
+
 // allRegistries returns the ecosystem's addresses: the operator's, or else those of this machine's own client, or else the official ones.
 func (j *job) allRegistries(ctx context.Context) []string {
 	j.addresses.Do(func() {
@@ -81,7 +84,9 @@ func (s *Store) send(ctx context.Context, among []string, r wall.Request) (wall.
 		}
 		next, err := target.Parse(res.Header.Get("Location"))
 		switch {
-		case res.Status >= http.StatusInternalServerError, res.Status == http.StatusTooManyRequests:
+		case res.Status == http.StatusUnauthorized, res.Status == http.StatusForbidden:
+			return res, fmt.Errorf("%s answered %d: %w", target.Host, res.Status, errTurnedAway)
+		case res.Status >= http.StatusInternalServerError, res.Status == http.StatusRequestTimeout, res.Status == http.StatusTooManyRequests:
 			return res, fmt.Errorf("%s answered %d", target.Host, res.Status)
 		case res.Status/100 != 3 || err != nil:
 			return res, nil
@@ -149,7 +154,9 @@ func (j *job) gateway(ctx context.Context) *http.Server {
 			if _, refused := errors.AsType[*RefusedError](err); err != nil {
 				j.mu.Lock()
 				defer j.mu.Unlock()
-				if !refused {
+				if errors.Is(err, errTurnedAway) {
+					j.turnedAway = err
+				} else if !refused {
 					j.outage = cmp.Or(j.outage, err)
 				}
 				// A resolver would try any other status again, at length.

@@ -94,7 +94,7 @@ func (j *job) pinCommit(ctx context.Context, p service.Package, s *source) (err 
 		Replace(f.archive)
 	s.Digest, s.DatedBy = digest{commit, s.Commit}, byAuthor
 	if s.archive, err = j.get(ctx, s.URL); err == nil {
-		_, err = inspect(s.archive)
+		_, err = j.inspect(s.archive)
 	}
 	return err
 }

@@ -42,6 +42,9 @@ func (d digest) matches(archive []byte, s survey) bool {
 
 // vet downloads a version, and holds it to its hash, to the limits on an archive, and to its age.
 func (j *job) vet(ctx context.Context, p *locked) error {
+	if p.Bundled {
+		return nil
+	}
 	if p.Git == "" {
 		if err := j.describe(ctx, j, p); err != nil {
 			return err
@@ -52,7 +55,7 @@ func (j *job) vet(ctx context.Context, p *locked) error {
 		if err != nil {
 			return err
 		}
-		found, err := inspect(archive)
+		found, err := j.inspect(archive)
 		switch p.SHA256 = files.Hash(archive); {
 		case p.Digest.Value == "":
 			return refusef("the registry gives no hash for it")
