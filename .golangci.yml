@@ -54,6 +54,27 @@ linters:
             - {pkg: github.com/cometbft, desc: these import no Cosmos code}
             - {pkg: github.com/genesis-arena/gynt/app, desc: imports point one way}
             - {pkg: github.com/genesis-arena/gynt/x, desc: imports point one way}
+        below-arena:
+          files: ["${base-path}/{web,rail,runner,audit,app,x,league,judge,internal}/**", "!$test"]
+          deny: [{pkg: github.com/genesis-arena/gynt/arena, desc: imports point one way}]
+        below-web:
+          files: ["${base-path}/{rail,runner,audit,app,x,league,judge,internal}/**", "!$test"]
+          deny: [{pkg: github.com/genesis-arena/gynt/web, desc: imports point one way}]
+        below-rail:
+          files: ["${base-path}/{runner,audit,app,x,league,judge,internal}/**", "!$test"]
+          deny: [{pkg: github.com/genesis-arena/gynt/rail, desc: imports point one way}]
+        below-runner:
+          files: ["${base-path}/{audit,app,x,league,judge,internal}/**", "!$test"]
+          deny: [{pkg: github.com/genesis-arena/gynt/runner, desc: imports point one way}]
+        below-audit:
+          files: ["${base-path}/{app,x,league,judge,internal}/**", "!$test"]
+          deny: [{pkg: github.com/genesis-arena/gynt/audit, desc: imports point one way}]
+        below-league:
+          files: ["${base-path}/{judge,internal}/**", "!$test"]
+          deny: [{pkg: github.com/genesis-arena/gynt/league, desc: imports point one way}]
+        below-judge:
+          files: ["${base-path}/internal/**", "!$test"]
+          deny: [{pkg: github.com/genesis-arena/gynt/judge, desc: imports point one way}]
     forbidigo:
       forbid:
         - {pattern: "^float(32|64)$", msg: the state machine uses no floats}

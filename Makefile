@@ -3,7 +3,7 @@ DIR ?= seasons/exhibition
 ARGS ?=
 
 .DEFAULT_GOAL := help
-.PHONY: help setup build run test test-full lint proto check clean
+.PHONY: help setup build run test test-full lint proto check dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -21,9 +21,9 @@ run: build ## Play the simulated exhibition on four chains, or resume it, and au
 
 test: setup ## Run the tests, after installing the toolchains that they need
 	@scripts/toolchains.sh
-	go test -timeout 20m ./...
+	go test -vet=off -timeout 20m ./...
 
-test-full: ## Run them with C#, Dart and Kotlin too, which needs micromamba
+test-full: ## Run them at their full size, and with C#, Dart and Kotlin, which needs micromamba
 	FULL=1 $(MAKE) test
 
 lint: setup ## Run go vet and golangci-lint, and check that go.mod and the generated code are current
@@ -36,6 +36,9 @@ proto: setup ## Generate Go code from proto/
 	scripts/protogen.sh
 
 check: test lint ## Do all that CI does
+
+dist: setup ## Pack the three commands, the docs and the examples into a tarball in build/
+	scripts/dist.sh
 
 clean: ## Remove build/; seasons are kept
 	rm -rf build

@@ -34,14 +34,14 @@ func initSeason(t *testing.T, terms *testutil.Terms, flags ...string) *arena.Fol
 	return folder
 }
 
-func TestFiftyKillsLoseNoConfirmedTransaction(t *testing.T) {
+func TestKillsLoseNoConfirmedTransaction(t *testing.T) {
 	t.Parallel()
 	folder := initSeason(t, testutil.NewTerms())
 	run(t, "arena", "run", "--dir", folder.Path, "--until-day", "0")
 	home, dice := string(folder.Home(commitment.Hive)), chance.Seed(1).Dice("kills")
 
 	var confirmed []string
-	for kill := range 50 {
+	for kill := range size(10, 50) {
 		d := launchDaemon(t, home, "GYNTD_CONSENSUS_TIMEOUT_COMMIT=5ms", "GYNTD_CONSENSUS_CREATE_EMPTY_BLOCKS_INTERVAL=20ms")
 		if dice.Percent(20) {
 			// It dies while it recovers from the last death.

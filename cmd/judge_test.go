@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -50,7 +52,9 @@ func TestAnMCPClientSubmitsReadsWhyFixesAndPasses(t *testing.T) {
 	home := t.TempDir()
 	session := connectMCP(t, &mcp.CommandTransport{Command: command(t, "judge", "mcp", "--home", home, "--contracts", "../examples")})
 	defer session.Close()
-	brief := call[hub.Briefs](t, session, "list_contracts", nil).Contracts[2]
+	briefs := call[hub.Briefs](t, session, "list_contracts", nil).Contracts
+	require.Equal(t, []any{[]string{"Greeting"}, 3}, []any{briefs[0].Shape.Types, len(briefs[2].Page)})
+	brief := briefs[4]
 	require.Equal(t, []any{"word-count", 2, 1}, []any{brief.Name, len(brief.Cases), brief.HiddenCases})
 
 	failed := call[hub.Entry](t, session, "submit", draftOf(`len(input.split(" "))`))
@@ -157,8 +161,9 @@ func TestEveryExamplePassesItsContract(t *testing.T) {
 	t.Parallel()
 	contracts, err := filepath.Glob("../examples/*/contract.yaml")
 	require.NoError(t, err)
-	require.Len(t, contracts, 3)
-	for _, contract := range contracts {
+	require.Len(t, contracts, 5)
+	// These two need the network or the grammars, and the judge's own tests have them.
+	for _, contract := range slices.DeleteFunc(contracts, regexp.MustCompile(`greeting|shopping-list`).MatchString) {
 		run(t, "judge", "run", filepath.Join(filepath.Dir(contract), "service"), "--contract", contract)
 	}
 }

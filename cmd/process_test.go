@@ -106,3 +106,11 @@ func decode[T any](t *testing.T, document string) (value T) {
 	require.NoError(t, json.Unmarshal([]byte(document), &value), document)
 	return value
 }
+
+// size is that of a long test, which only `make test-full` runs whole.
+func size(quick, full int) int {
+	if os.Getenv("FULL") == "" {
+		return quick
+	}
+	return full
+}

@@ -96,11 +96,11 @@ func unreliable(dice chance.Dice, faults *atomic.Int32) func(string) fakepay.Fau
 	}
 }
 
-func TestAThousandPurchasesThroughKillsAndTimeoutsReconcile(t *testing.T) {
+func TestManyPurchasesThroughKillsAndTimeoutsReconcile(t *testing.T) {
 	t.Parallel()
-	const purchases = 1000
+	purchases := size(400, 1000)
 	folder := initSeason(t, testutil.NewTerms(testutil.WallClock, func(terms *testutil.Terms) {
-		terms.Clock.Starts, terms.Start.Capacity = commitment.Instant(time.Now().Unix()), purchases
+		terms.Clock.Starts, terms.Start.Capacity = commitment.Instant(time.Now().Unix()), uint32(purchases)
 		terms.Clock.Tick = commitment.Second // A node takes two idle blocks to start.
 		terms.Payments = []commitment.Word{commitment.X402, commitment.Stripe}
 	}))
@@ -171,7 +171,7 @@ func TestAThousandPurchasesThroughKillsAndTimeoutsReconcile(t *testing.T) {
 			sold += price
 		}
 	}
-	require.Less(t, sold, purchases*price, "some were called off")
+	require.Less(t, sold, money.USD(purchases)*price, "some were called off")
 	report := decode[rail.Reconciliation](t, run(t, "arena", "reconcile", "--dir", folder.Path, "--json"))
 	usdc, cards := report.Providers[0], report.Providers[1]
 	require.Equal(t, []any{purchases, sold, p.network.Balance(till.Address())}, []any{usdc.Orders + cards.Orders, usdc.OnChain + cards.OnChain, usdc.Captured})

@@ -91,3 +91,14 @@ func TestAFolderWithNoSourceHasNoShape(t *testing.T) {
 	need(t, err)
 	require.Contains(t, told(shapeOf(t, newJudge(t, sandbox.Options{}), treeOf("notes.txt", "hello"), contract.Shape{})), "no file is in a language")
 }
+
+func TestTheExampleHasItsShape(t *testing.T) {
+	t.Parallel()
+	_, err := shape.Grammars()
+	need(t, err)
+	source, err := files.ReadFolder("../examples/greeting/source")
+	require.NoError(t, err)
+	terms, err := contract.Load("../examples/greeting/contract.yaml")
+	require.NoError(t, err)
+	require.Equal(t, judge.Pass, shapeOf(t, newJudge(t, sandbox.Options{}), source, *terms.Shape).Verdict)
+}

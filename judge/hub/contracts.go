@@ -51,6 +51,8 @@ type Brief struct {
 	HiddenCases int               `json:"hidden_cases,omitempty"`
 	Metrics     []contract.Metric `json:"metrics,omitempty"`
 	Tests       []string          `json:"tests,omitempty"`
+	Page        []contract.Visit  `json:"page,omitempty"`
+	Shape       *contract.Shape   `json:"shape,omitempty"`
 }
 
 // Briefs lists the hub's contracts.
@@ -65,6 +67,7 @@ func (h *Hub) Briefs() Briefs {
 		c := h.Contracts[name]
 		shown := slices.DeleteFunc(slices.Clone(c.Cases), func(one contract.Case) bool { return one.Hidden })
 		brief := Brief{Name: name, Kind: c.Kind(), SHA256: c.Hash(), Limits: c.Limits, Cases: shown, HiddenCases: len(c.Cases) - len(shown), Metrics: c.Metrics}
+		brief.Page, brief.Shape = c.Page, c.Shape
 		if c.Suite != nil {
 			brief.Tests = c.Suite.Tests
 		}

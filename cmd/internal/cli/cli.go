@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -44,6 +45,14 @@ func BadInput(err error) error { return &exitError{exitBadInput, err} }
 // BadInputf is BadInput of fmt.Errorf.
 func BadInputf(format string, args ...any) error { return BadInput(fmt.Errorf(format, args...)) }
 
+// Version returns what the go command recorded: a tag, or a commit and its time.
+func Version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
+
 // Main runs a command, and returns its exit status.
 func Main(root *cobra.Command) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -51,7 +60,7 @@ func Main(root *cobra.Command) int {
 	// A second Ctrl-C ends the process at once, which loses nothing either.
 	context.AfterFunc(ctx, stop)
 
-	root.SilenceUsage, root.SilenceErrors = true, true
+	root.SilenceUsage, root.SilenceErrors, root.Version = true, true, Version()
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitDone

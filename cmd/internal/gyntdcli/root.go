@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -32,6 +31,7 @@ import (
 	"github.com/genesis-arena/gynt/app"
 	house "github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/app/node"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
 )
 
 const envPrefix = "GYNTD"
@@ -67,13 +67,12 @@ func newRoot(home string) *cobra.Command {
 		Use:               "gyntd",
 		Short:             "The node of one house of Genesis Arena, and its client",
 		Long:              "The node of one house of Genesis Arena, and its client.\nIts home is a house's folder in a season's: DIR/concord, for example.",
+		Version:           cli.Version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return configure(cmd, home) },
 	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		version.Name, version.AppName, version.Version = "gynt", root.Use, build.Main.Version
-	}
+	version.Name, version.AppName, version.Version = "gynt", root.Use, root.Version
 	server.AddCommandsWithStartCmdOptions(root, home, newApp, export, server.StartCmdOptions{PostSetup: exposeStanding})
 	root.AddCommand(initCommand(), server.StatusCommand(), keys.Commands(), queryCommand(), txCommand())
 	return root

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Writes build/gynt-VERSION-OS-ARCH.tar.gz, which needs no checkout. GOOS and GOARCH choose another machine.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+name="gynt-$(git describe --tags --always --dirty)-$(go env GOOS)-$(go env GOARCH)"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+CGO_ENABLED=0 go build -trimpath -ldflags=-s -o "$work/$name/" ./cmd/arena ./cmd/gyntd ./cmd/judge
+cp -R LICENSE README.md docs examples deploy "$work/$name/"
+find "$work" -name '*.go' -delete
+mkdir -p build
+tar -C "$work" -czf "build/$name.tar.gz" "$name"
+echo "build/$name.tar.gz"
