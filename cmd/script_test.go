@@ -36,7 +36,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("PROGRAMS", filepath.SplitList(os.Getenv("PATH"))[0]) // ours alone
-			cache, _ := os.UserCacheDir() // It has the grammars.
+			cache, _ := os.UserCacheDir()                                    // It has the grammars.
 			env.Setenv("CACHE", cache)
 			env.Setenv("SECRET", testutil.Secret)
 			env.Setenv("SIGNATURE", hex.EncodeToString(beacon.Bundled().Signature))

@@ -125,10 +125,10 @@ func (j *job) each(ctx context.Context, do func(context.Context, *locked) error)
 			if p.Stub == "" {
 				err = do(ctx, p)
 			}
-			if reasons[i], _ = errors.AsType[*RefusedError](err); err == nil || reasons[i] != nil {
-				return nil
+			if reasons[i], _ = errors.AsType[*RefusedError](err); err != nil && reasons[i] == nil {
+				return fmt.Errorf("%s: %w", plain.Line(p.String()), err)
 			}
-			return fmt.Errorf("%s: %w", plain.Line(p.String()), err)
+			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {

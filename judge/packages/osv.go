@@ -39,17 +39,20 @@ func (a advisory) isMalware() bool {
 }
 
 func (j *job) checkAdvisories(ctx context.Context) error {
-	find := j.askOSV
+	var offline []advisory
 	if !isURL(j.config.Advisories) {
-		all, err := j.readOSV(ctx)
-		if err != nil {
+		var err error
+		if offline, err = j.readOSV(ctx); err != nil {
 			return fmt.Errorf("the copy of the advisories: %w", err)
 		}
-		find = func(_ context.Context, name, version string) ([]advisory, error) {
-			return slices.DeleteFunc(slices.Clone(all), func(a advisory) bool {
-				return !slices.ContainsFunc(a.Affected, func(f affected) bool { return j.sameName(f.Package.Name, name) && f.covers(version) })
-			}), nil
+	}
+	find := func(ctx context.Context, name, version string) ([]advisory, error) {
+		if isURL(j.config.Advisories) {
+			return j.askOSV(ctx, name, version)
 		}
+		return slices.DeleteFunc(slices.Clone(offline), func(a advisory) bool {
+			return !slices.ContainsFunc(a.Affected, func(f affected) bool { return j.sameName(f.Package.Name, name) && f.covers(version) })
+		}), nil
 	}
 	j.lock.Advised = j.Now()
 	return j.each(ctx, func(ctx context.Context, p *locked) error {

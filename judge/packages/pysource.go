@@ -100,16 +100,16 @@ func (r *requirements) addEgg(list string) {
 
 // standIn returns a wheel with these requirements, and no code.
 func (r requirements) standIn(project string) []byte {
-	metadata := fmt.Sprintf("Metadata-Version: 2.1\nName: %s\nVersion: %s\n", plainName(project), r.version)
+	metadata := fmt.Appendf(nil, "Metadata-Version: 2.1\nName: %s\nVersion: %s\n", plainName(project), r.version)
 	for _, extra := range r.extras {
-		metadata += "Provides-Extra: " + plain.Line(extra) + "\n"
+		metadata = fmt.Appendln(metadata, "Provides-Extra:", plain.Line(extra))
 	}
 	for _, need := range r.needs {
-		metadata += "Requires-Dist: " + plain.Line(need) + "\n"
+		metadata = fmt.Appendln(metadata, "Requires-Dist:", plain.Line(need))
 	}
 	var wheel bytes.Buffer
 	archive := zip.NewWriter(&wheel)
-	for name, text := range map[string]string{"METADATA": metadata, "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n"} {
+	for name, text := range map[string]string{"METADATA": string(metadata), "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n"} {
 		// Nothing fails in memory.
 		file, _ := archive.Create(strings.TrimSuffix(standInName(project, r.version), standInTag) + ".dist-info/" + name)
 		_, _ = file.Write([]byte(text))

@@ -42,7 +42,7 @@ func playCommand() *cobra.Command {
 
 		Short: "Play one match: yourself, or with a model or a program",
 		Args:  cobra.MaximumNArgs(1),
-		Long:  "Play one match. It registers the name if it is new, and keeps the tokens in a file.\n" +
+		Long: "Play one match. It registers the name if it is new, and keeps the tokens in a file.\n" +
 			"If the agent is in a match or a queue already, it goes on with that.",
 	}
 	flags := cmd.Flags()
