@@ -30,7 +30,7 @@ const (
 	MaxBlockBytes = roles*roleBytes + commitment.MaxPopulation*agentBytes + 3<<20
 )
 
-func (app *App) anteHandler(enc Codecs, quotas storetypes.StoreKey) sdk.AnteHandler {
+func (app *App) anteHandler(signed signatures, quotas storetypes.StoreKey) sdk.AnteHandler {
 	return sdk.ChainAnteDecorators(
 		flatGasDecorator{},
 		ante.NewExtensionOptionsDecorator(nil),
@@ -38,10 +38,7 @@ func (app *App) anteHandler(enc Codecs, quotas storetypes.StoreKey) sdk.AnteHand
 		ante.NewTxTimeoutHeightDecorator(),
 		ante.NewValidateMemoDecorator(app.accounts),
 		admissionDecorator{charter: app.charter, agents: app.agents, used: quotas},
-		ante.NewSetPubKeyDecorator(app.accounts),
-		ante.NewValidateSigCountDecorator(app.accounts),
-		ante.NewSigVerificationDecorator(app.accounts, enc.TxConfig.SignModeHandler()),
-		ante.NewIncrementSequenceDecorator(app.accounts),
+		signed,
 	)
 }
 

@@ -58,7 +58,8 @@ type App struct {
 // New opens the app at the latest version in db.
 func New(logger log.Logger, db dbm.DB, options ...func(*baseapp.BaseApp)) (*App, error) {
 	enc := Encoding()
-	app := &App{BaseApp: baseapp.NewBaseApp(name, logger, db, enc.TxConfig.TxDecoder(), options...)}
+	txs := newRecent(enc.TxConfig.TxDecoder())
+	app := &App{BaseApp: baseapp.NewBaseApp(name, logger, db, txs.Decode, append([]func(*baseapp.BaseApp){useRootStore}, options...)...)}
 	app.close = sync.OnceValue(app.BaseApp.Close)
 	app.SetVersion(fmt.Sprintf("protocol %d", commitment.Protocol))
 	app.SetInterfaceRegistry(enc.Registry)
@@ -69,7 +70,10 @@ func New(logger log.Logger, db dbm.DB, options ...func(*baseapp.BaseApp)) (*App,
 
 	quotas := storetypes.NewTransientStoreKey("quotas")
 	app.MountStores(quotas)
-	app.SetAnteHandler(app.anteHandler(enc, quotas))
+	signed := newSignatures(app.accounts, txs, enc.TxConfig.SignModeHandler())
+	app.SetAnteHandler(app.anteHandler(signed, quotas))
+	app.SetPreBlocker(signed.checkAhead)
+	app.SetPrepareCheckStater(txs.age)
 	app.SetInitChainer(app.initChain)
 	app.SetBeginBlocker(app.modules.BeginBlock)
 	// Quotas bound a block. The SDK's own proposal handler would count the gas that a

@@ -46,9 +46,14 @@ type Brains struct {
 	Replayed bool `json:"replayed,omitempty"`
 }
 
+// UsualBrains returns those of a season that is told nothing about them.
+func UsualBrains() Brains {
+	return Brains{Houses: map[commitment.House]string{}, URLs: map[string]string{}, Budget: DefaultBudget, Patience: DefaultPatience}
+}
+
 // Brains returns those that the folder was last played with, or the usual ones. The folder may be nil.
 func (f *Folder) Brains() (Brains, error) {
-	b := Brains{Houses: map[commitment.House]string{}, URLs: map[string]string{}, Budget: DefaultBudget, Patience: DefaultPatience}
+	b := UsualBrains()
 	if f == nil || !exists(f.file(brainsFile)) {
 		return b, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cometbft/cometbft/crypto/ed25519"
+	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
 
 	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/app/client"
@@ -35,42 +36,58 @@ func (f *Folder) ensureHome(house commitment.House) error {
 	return atomicfile.Rename(string(homes[0]), final)
 }
 
-func (f *Folder) writeHomes(house commitment.House, homes []node.Home) error {
-	founding := chartertypes.Charter{Commitment: string(f.Terms.Canonical()), House: house, Validators: slices.Clone(f.Network.Brought[house])}
-	roleKeys := map[string]client.Key{}
-	for _, role := range chartertypes.AllRoles() {
-		roleKeys[string(role)] = client.KeyFromSecret(f.entropy(house, string(role)))
-		founding.Roles = founding.Roles.With(role, roleKeys[string(role)].Address())
-	}
-	names, identities, peers := make([]string, len(homes)), make([]node.Identity, len(homes)), make([]string, len(homes))
-	for i, home := range f.Homes(house) {
-		names[i] = filepath.Base(string(home))
-		identities[i] = node.Identity{
-			Validator: ed25519.GenPrivKeyFromSecret(f.entropy(house, "validator "+names[i])),
-			Peer:      ed25519.GenPrivKeyFromSecret(f.entropy(house, "peer "+names[i])),
-		}
-		peers[i] = identities[i].PeerAddress(f.Network.portOffset(house, i))
-		if slices.Contains(f.ValidatorHomes(house), home) {
-			founding.Validators = append(founding.Validators, chartertypes.Validator{Name: names[i], PubKey: identities[i].Validator.PubKey().Bytes()})
-		}
-	}
+// foundation is a new house's genesis, with the keys of its roles, its agents and each of its homes.
+type foundation struct {
+	genesis    *genutiltypes.AppGenesis
+	keys       *Keys
+	roles      map[string]client.Key
+	names      []string
+	identities []node.Identity
+}
 
-	keys := &Keys{home: homes[0], agentSecret: f.entropy(house, "agents")}
-	genesis, err := app.Genesis(founding, keys.agentKey(0, 0).Account())
+func (f *Folder) found(house commitment.House) (n foundation, err error) {
+	charter := chartertypes.Charter{Commitment: string(f.Terms.Canonical()), House: house, Validators: slices.Clone(f.Network.Brought[house])}
+	n.keys, n.roles = f.Keys(house), map[string]client.Key{}
+	n.keys.agentSecret = f.entropy(house, "agents")
+	for _, role := range chartertypes.AllRoles() {
+		key := client.KeyFromSecret(f.entropy(house, string(role)))
+		n.roles[string(role)], n.keys.holders[key.Address()], charter.Roles = key, key, charter.Roles.With(role, key.Address())
+	}
+	for _, home := range f.Homes(house) {
+		name := filepath.Base(string(home))
+		id := node.Identity{
+			Validator: ed25519.GenPrivKeyFromSecret(f.entropy(house, "validator "+name)),
+			Peer:      ed25519.GenPrivKeyFromSecret(f.entropy(house, "peer "+name)),
+		}
+		if n.names, n.identities = append(n.names, name), append(n.identities, id); slices.Contains(f.ValidatorHomes(house), home) {
+			charter.Validators = append(charter.Validators, chartertypes.Validator{Name: name, PubKey: id.Validator.PubKey().Bytes()})
+		}
+	}
+	n.genesis, err = app.Genesis(charter, n.keys.agentKey(0, 0).Account())
+	return n, err
+}
+
+func (f *Folder) writeHomes(house commitment.House, homes []node.Home) error {
+	n, err := f.found(house)
 	if err != nil {
 		return err
+	}
+	peers := make([]string, len(homes))
+	for i, id := range n.identities {
+		peers[i] = id.PeerAddress(f.Network.portOffset(house, i))
 	}
 	for i, home := range homes {
 		// The full node is optional, so it dials the validators and they do not dial it.
 		others := slices.DeleteFunc(slices.Concat(peers[1:], f.Network.Peers[house]), func(peer string) bool { return peer == peers[i] })
-		if err := home.Init(names[i], identities[i], f.Network.portOffset(house, i)); err != nil {
+		if err := home.Init(n.names[i], n.identities[i], f.Network.portOffset(house, i)); err != nil {
 			return err
 		}
-		if err := home.Join(genesis, others); err != nil {
+		if err := home.Join(n.genesis, others); err != nil {
 			return err
 		}
 	}
-	return keys.save(roleKeys)
+	n.keys.home = homes[0]
+	return n.keys.save(n.roles)
 }
 
 // entropy is the secret behind one key. No two houses, roles or seasons share one (rule 3.2).

@@ -33,7 +33,7 @@ type journal struct {
 func openJournal(path string) (*journal, error) {
 	j := &journal{path: path}
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if path == "" || errors.Is(err, fs.ErrNotExist) {
 		return j, nil
 	}
 	if err != nil {
@@ -52,15 +52,22 @@ func (j *journal) holds(opens chartertypes.Tick) bool { return j.Batches != nil 
 
 func (j *journal) save(opens chartertypes.Tick, batches []Batch, memory json.RawMessage) error {
 	next := journal{Format: journalFormat, Opens: opens, Batches: batches, Memory: memory, path: j.path}
-	data, err := json.Marshal(next)
-	if err != nil {
-		return err
-	}
-	if err := atomicfile.Write(j.path, data, atomicfile.Public); err != nil {
+	if err := next.write(); err != nil {
 		return err
 	}
 	*j = next
 	return nil
+}
+
+func (j *journal) write() error {
+	if j.path == "" {
+		return nil
+	}
+	data, err := json.Marshal(j)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(j.path, data, atomicfile.Public)
 }
 
 type savedTx struct {

@@ -36,7 +36,7 @@ type Runner struct {
 }
 
 // New returns a runner for the four houses, in alphabetical order. It keeps its
-// journal in a file, and carries on from there if the file exists.
+// journal in a file, and carries on from there if the file exists. With no path, the journal is lost with the runner.
 func New(houses []House, staff Staff, world World, journalPath string) (*Runner, error) {
 	if err := check(houses, commitment.Stepped); err != nil {
 		return nil, err

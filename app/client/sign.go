@@ -15,10 +15,14 @@ import (
 type Key struct {
 	private cryptotypes.PrivKey
 	public  cryptotypes.PubKey
+	address string
 }
 
 // NewKey wraps a private key.
-func NewKey(private cryptotypes.PrivKey) Key { return Key{private: private, public: private.PubKey()} }
+func NewKey(private cryptotypes.PrivKey) Key {
+	public := private.PubKey()
+	return Key{private: private, public: public, address: sdk.AccAddress(public.Address()).String()}
+}
 
 // KeyFromSecret derives a key from secret bytes.
 func KeyFromSecret(secret []byte) Key { return NewKey(secp256k1.GenPrivKeyFromSecret(secret)) }
@@ -30,7 +34,17 @@ func (k Key) Private() cryptotypes.PrivKey { return k.private }
 func (k Key) Account() sdk.AccAddress { return sdk.AccAddress(k.public.Address()) }
 
 // Address returns the key's address as messages hold it.
-func (k Key) Address() string { return k.Account().String() }
+func (k Key) Address() string { return k.address }
+
+// Blank returns the key with a signature that costs nothing and proves nothing, for a simulated chain that checks none.
+func (k Key) Blank() Key {
+	k.private = blank{k.private}
+	return k
+}
+
+type blank struct{ cryptotypes.PrivKey }
+
+func (blank) Sign([]byte) ([]byte, error) { return []byte{0}, nil }
 
 // Tx is messages that succeed or fail together, and the key that signs them.
 type Tx struct {

@@ -36,15 +36,19 @@ func (h Home) openError(err error) error {
 	return fmt.Errorf("%s: %w", h, err)
 }
 
-// newApp opens the app with the settings that AppConfig gives gyntd.
-func newApp(logger log.Logger, db dbm.DB, chainID string) (*app.App, error) {
-	return app.New(logger, db,
+func newApp(logger log.Logger, db dbm.DB, chainID string, more ...func(*baseapp.BaseApp)) (*app.App, error) {
+	return app.New(logger, db, append(Settings(chainID), more...)...)
+}
+
+// Settings returns the options that AppConfig gives gyntd.
+func Settings(chainID string) []func(*baseapp.BaseApp) {
+	return []func(*baseapp.BaseApp){
 		baseapp.SetChainID(chainID),
 		baseapp.SetPruning(pruningtypes.NewPruningOptions(pruningtypes.PruningNothing)),
 		baseapp.SetIAVLDisableFastNode(true),
 		baseapp.SetIAVLSyncPruning(true),
 		baseapp.SetInterBlockCache(store.NewCommitKVStoreCacheManager()),
-	)
+	}
 }
 
 // initChain loads a genesis, and returns the app hash of the first header.

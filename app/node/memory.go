@@ -13,6 +13,7 @@ import (
 	coretypes "github.com/cometbft/cometbft/rpc/core/types"
 	cmttypes "github.com/cometbft/cometbft/types"
 	dbm "github.com/cosmos/cosmos-db"
+	"github.com/cosmos/cosmos-sdk/baseapp"
 	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
 
 	"github.com/genesis-arena/gynt/app"
@@ -37,8 +38,8 @@ type memoryBlock struct {
 }
 
 // NewMemory starts a chain from a genesis, and commits its first block.
-func NewMemory(genesis *genutiltypes.AppGenesis) (*Memory, error) {
-	application, err := newApp(log.NewNopLogger(), dbm.NewMemDB(), genesis.ChainID)
+func NewMemory(genesis *genutiltypes.AppGenesis, options ...func(*baseapp.BaseApp)) (*Memory, error) {
+	application, err := newApp(log.NewNopLogger(), dbm.NewMemDB(), genesis.ChainID, options...)
 	if err != nil {
 		return nil, err
 	}

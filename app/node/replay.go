@@ -65,7 +65,7 @@ func (r *Replay) Execute(block *cmttypes.Block) (*abci.ResponseFinalizeBlock, er
 	if _, err := r.app.Commit(); err != nil {
 		return nil, err
 	}
-	r.appHash = r.app.LastCommitID().Hash
+	r.appHash = res.AppHash
 	// The store keeps a record of each commit, which its pruning passes over.
 	return res, r.db.Delete(fmt.Appendf(nil, "s/%d", block.Height-keptVersions))
 }

@@ -39,7 +39,8 @@ func (m *market) buy(ctx context.Context, v visit, q quote) error {
 	// The order has dice of its own, so that its luck is the same whichever house it went to.
 	dice := m.seed.Dice("order", v.id)
 	file := input(q.Service, dice, dice.Odds(badInputs, thousand))
-	if q.Check(ctx, catalog.Direct{}, file) != nil {
+	bench := new(oneJob)
+	if q.Check(ctx, bench, file) != nil {
 		return nil //nolint:nilerr // The customer is told, and goes away.
 	}
 	q.shop.Take(q.Job)
@@ -52,7 +53,7 @@ func (m *market) buy(ctx context.Context, v visit, q quote) error {
 		q.shop.send(chartertypes.Rail, pay)
 		return nil
 	}
-	result, err := q.Work(ctx, catalog.Direct{}, m.workshop, q.shop.Gate, v.id, file)
+	result, err := q.Work(ctx, bench, m.workshop, q.shop.Gate, v.id, file)
 	if _, failed := errors.AsType[*desk.FailedError](err); failed || dice.Odds(declined, thousand) {
 		q.shop.send(chartertypes.Rail, pay, &scoretypes.MsgRefund{PaymentID: v.id})
 		return nil
@@ -70,6 +71,20 @@ func (m *market) buy(ctx context.Context, v visit, q quote) error {
 		m.Complaints = append(m.Complaints, c)
 	}
 	return nil
+}
+
+// oneJob is the bench of one order. Checking its input does the job, so the work need not do it again.
+type oneJob struct{ done *catalog.Outcome }
+
+func (j *oneJob) Do(ctx context.Context, service string, input []byte) (catalog.Outcome, error) {
+	if j.done != nil {
+		return *j.done, nil
+	}
+	outcome, err := catalog.Direct{}.Do(ctx, service, input)
+	if err == nil {
+		j.done = &outcome
+	}
+	return outcome, err
 }
 
 // complain sends the refunds that have fallen due. A payer who charges back is barred from every house.

@@ -39,6 +39,12 @@ func Open(ctx context.Context, path string, budget money.USD) (*Diary, error) {
 	return &Diary{db: db, budget: budget, billed: make(chan struct{})}, err
 }
 
+// Temporary returns a diary that is lost when it is closed, and has no budget.
+func Temporary(ctx context.Context) (*Diary, error) {
+	db, err := sqlite.InMemory(ctx, migrations)
+	return &Diary{db: db, billed: make(chan struct{})}, err
+}
+
 // Close closes the database.
 func (d *Diary) Close() error { return d.db.Close() }
 

@@ -40,14 +40,23 @@ func Open(ctx context.Context, path string, migrations fs.FS) (*sql.DB, error) {
 	}
 	const options = "_pragma=busy_timeout(30000)&_pragma=journal_mode(wal)&_pragma=synchronous(full)" +
 		"&_pragma=foreign_keys(1)&_pragma=secure_delete(1)&_txlock=immediate"
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
+	return connect(ctx, path, (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String(), migrations)
+}
+
+// InMemory returns a new database that is lost when it is closed.
+func InMemory(ctx context.Context, migrations fs.FS) (*sql.DB, error) {
+	return connect(ctx, "a database in memory", "file::memory:?_pragma=foreign_keys(1)", migrations)
+}
+
+func connect(ctx context.Context, name, address string, migrations fs.FS) (*sql.DB, error) {
+	db, err := sql.Open("sqlite", address)
 	if err != nil {
 		return nil, err
 	}
 	// Waiting for one connection is fairer and faster than polling for SQLite's lock.
 	db.SetMaxOpenConns(1)
 	if err := migrate(ctx, db, migrations); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), db.Close())
 	}
 	return db, nil
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"sort"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
@@ -16,7 +17,6 @@ import (
 	"github.com/genesis-arena/gynt/runner"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 	scoretypes "github.com/genesis-arena/gynt/x/score/types"
-	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
 
 // Workshop runs the services that agents built.
@@ -99,13 +99,10 @@ func (d *Desk) Quote(payer, service string, price money.USD) (Job, error) {
 
 // next returns the job of the first free seller in turn, or else that of a busy one.
 func (d *Desk) next(service string, price money.USD) (job Job, free bool) {
-	first := 0
-	for first < len(d.Members) && d.Members[first].Agent.ID <= d.LastServed {
-		first++
-	}
+	first := d.place(d.LastServed + 1)
 	build := d.Build(d.Service(service).Listed)
 	for step := range d.Members {
-		seller := d.Members[(first+step)%len(d.Members)]
+		seller := &d.Members[(first+step)%len(d.Members)]
 		for _, offer := range seller.Offers {
 			if offer.Service != service || price != 0 && offer.Price != price || seller.Agent.Frozen() {
 				continue
@@ -120,8 +117,13 @@ func (d *Desk) next(service string, price money.USD) (job Job, free bool) {
 
 // Take uses up a quoted agent's slot, as the chain will.
 func (d *Desk) Take(job Job) {
-	d.Members[slices.IndexFunc(d.Members, func(m seasontypes.Member) bool { return m.Agent.ID == job.Agent })].Free--
+	d.Members[d.place(job.Agent)].Free--
 	d.LastServed = job.Agent
+}
+
+// place returns where an agent is among the members, which are in order of birth, or else where the next one is.
+func (d *Desk) place(agent chartertypes.AgentID) int {
+	return sort.Search(len(d.Members), func(i int) bool { return d.Members[i].Agent.ID >= agent })
 }
 
 // Pay returns the message that claims capacity for a job. The rail fills in its own address.

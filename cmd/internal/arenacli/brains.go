@@ -41,6 +41,29 @@ func (f *brainFlags) add(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.patience, "brain-timeout", arena.DefaultPatience, "how long a model or an outside program has for a turn")
 }
 
+// addRival adds the flags of the brains that the first are compared with.
+func (f *brainFlags) addRival(cmd *cobra.Command) {
+	f.houses = map[commitment.House]string{}
+	cmd.Flags().Var(parsed[bool]{new(bool), "brain", func(text string) (bool, error) { return true, f.choose(text) }}, "versus",
+		"brains to play the same seeds with, written as for --brain; repeatable")
+	cmd.Flags().StringVar(&f.url, "versus-url", "", "the base URL of their model, if it is not that of --brain-url")
+}
+
+// rival returns the flags with other brains in the houses.
+func (f *brainFlags) rival(other brainFlags) brainFlags {
+	r := *f
+	if r.houses, r.model, r.url = other.houses, other.model, other.url; r.url == "" && r.model != "" && sameAPI(r.model, f.model) {
+		r.url = f.url
+	}
+	return r
+}
+
+func sameAPI(a, b string) bool {
+	first, _ := commitment.Model{ID: a}.Provider()
+	second, _ := commitment.Model{ID: b}.Provider()
+	return first == second
+}
+
 func modelPrice(text string) (*commitment.Model, error) {
 	input, output, both := strings.Cut(text, "/")
 	price := new(commitment.Model)
@@ -87,7 +110,7 @@ func (f *brainFlags) name(text string) (string, error) {
 
 // settle returns brains as the flags change them, and the terms with the model that they name.
 func (f *brainFlags) settle(b arena.Brains, terms *commitment.Commitment) (_ arena.Brains, _ *commitment.Commitment, err error) {
-	if f.given("brain") {
+	if len(f.houses) > 0 {
 		// Naming a model for one house must not hand it the other three.
 		for _, house := range commitment.Houses() {
 			b.Houses[house] = cmp.Or(f.houses[house], b.Of(terms, house))
@@ -131,11 +154,15 @@ func (f *brainFlags) locate(b arena.Brains, terms *commitment.Commitment) (*comm
 	return terms, nil
 }
 
-// hire gives a brain that does not build the status of bad input.
 func hire(ctx context.Context, folder *arena.Folder, brains arena.Brains) (*arena.Staff, error) {
 	staff, err := folder.Hire(ctx, brains)
+	return staff, unbuilt(err)
+}
+
+// unbuilt gives a brain that does not build the status of bad input.
+func unbuilt(err error) error {
 	if _, broken := errors.AsType[*judge.FailedError](err); broken {
-		return nil, cli.BadInput(err)
+		return cli.BadInput(err)
 	}
-	return staff, err
+	return err
 }

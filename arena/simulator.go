@@ -1,0 +1,130 @@
+package arena
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/cosmos/cosmos-sdk/baseapp"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/app/node"
+	"github.com/genesis-arena/gynt/arena/exhibition"
+	"github.com/genesis-arena/gynt/internal/ballot"
+	"github.com/genesis-arena/gynt/internal/brain"
+	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/diary"
+	"github.com/genesis-arena/gynt/runner"
+	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+)
+
+// Simulator plays exhibitions with the real runner and the real state machine, without what only guards against others:
+// consensus, signatures and a record on disk. Each comes out as it would on four chains. It is safe for concurrent use.
+type Simulator struct {
+	scratch *Folder
+	// staff is shared by all seasons. Its diary holds only their common budget.
+	staff *Staff
+}
+
+// NewSimulator readies some brains for any number of seasons. The caller closes it.
+func NewSimulator(ctx context.Context, terms *commitment.Commitment, b Brains) (*Simulator, error) {
+	season, _ := Seeded(terms, 0)
+	if err := exhibition.Check(season.Terms); err != nil {
+		return nil, err
+	}
+	path, err := os.MkdirTemp("", "arena-simulate-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Simulator{scratch: &Folder{Season: season, Path: path}}
+	if s.staff, err = s.scratch.Hire(ctx, b); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(path))
+	}
+	return s, nil
+}
+
+// Close removes all that the seasons left.
+func (s *Simulator) Close() error { return errors.Join(s.staff.Close(), os.RemoveAll(s.scratch.Path)) }
+
+// Staff returns the workshop that the seasons share, and the diary of what their models have cost.
+func (s *Simulator) Staff() *Staff { return s.staff }
+
+// Play plays the season of a seed to its end.
+func (s *Simulator) Play(ctx context.Context, seed chance.Seed) (Outcome, error) {
+	season, secret := Seeded(s.scratch.Terms, seed)
+	houses, err := (&Folder{Season: season}).inMemory(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	world, err := exhibition.New(season.Terms, seed, secret, s.staff.Workshop)
+	if err != nil {
+		return Outcome{}, err
+	}
+	staff := s.staff.Staff
+	staff.BuiltIn, staff.Polls = brain.BuiltIn{Seed: seed}, simulatedPolls(season)
+	if staff.Diary, err = diary.Temporary(ctx); err != nil {
+		return Outcome{}, err
+	}
+	defer staff.Diary.Close()
+	player, err := runner.New(houses, staff, world, "")
+	if err == nil {
+		err = playOut(ctx, player)
+	}
+	if err != nil {
+		return Outcome{}, fmt.Errorf("seed %d: %w", seed, err)
+	}
+	return outcomeOf(ctx, seed, houses, staff.Diary)
+}
+
+func playOut(ctx context.Context, player *runner.Runner) error {
+	for {
+		states, err := player.Observe(ctx)
+		if err != nil || runner.Over(states) {
+			return err
+		}
+		if _, err := player.Step(ctx, states); err != nil {
+			return err
+		}
+	}
+}
+
+// inMemory founds a season's houses on chains that check no signature.
+func (f *Folder) inMemory(ctx context.Context) (houses []runner.House, err error) {
+	for _, house := range commitment.Houses() {
+		n, err := f.found(house)
+		if err != nil {
+			return nil, err
+		}
+		chain, err := node.NewMemory(n.genesis, (*baseapp.BaseApp).SetNotSigverifyTx)
+		if err != nil {
+			return nil, err
+		}
+		c, err := client.New(ctx, chain)
+		if err != nil {
+			return nil, err
+		}
+		houses = append(houses, runner.House{Client: c, Keys: blankKeys{n.keys}})
+	}
+	return houses, nil
+}
+
+type blankKeys struct{ keys *Keys }
+
+func (b blankKeys) Holder(address string) (client.Key, error) {
+	key, err := b.keys.Holder(address)
+	return key.Blank(), err
+}
+
+func (b blankKeys) Agent(parent chartertypes.AgentID, turn uint64) (client.Key, error) {
+	key, err := b.keys.Agent(parent, turn)
+	return key.Blank(), err
+}
+
+// simulatedPolls has the votes of the simulated supporters, and nobody else's.
+type simulatedPolls Season
+
+func (p simulatedPolls) Close(_ context.Context, day uint32) (ballot.List, error) {
+	return exhibition.Ballots(p.Terms, p.Seed, day), nil
+}

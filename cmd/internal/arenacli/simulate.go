@@ -1,0 +1,189 @@
+package arenacli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/arena/exhibition"
+	"github.com/genesis-arena/gynt/cmd/internal/cli"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+)
+
+const defaultSeeds, maxSeeds = 20, 100_000
+
+type simulateOptions struct {
+	first, seeds   uint64
+	days           uint32
+	brains, versus brainFlags
+	each, quiet    bool
+	chart          string
+	as             format
+	given          func(flag string) bool
+	stderr         io.Writer
+}
+
+func simulateCommand() *cobra.Command {
+	var o simulateOptions
+	cmd := &cobra.Command{
+		Use:   "simulate [SEASON.yaml]",
+		Short: "Play many seasons without consensus, for win rates or to compare two brains",
+		Long: "Play many simulated seasons without consensus, on all cores, and report how often each house wins.\n\n" +
+			"Each seed ends exactly as `arena run --seed` would. With --versus, every seed is played\n" +
+			"again with other brains, and the report gives the paired differences.",
+		Example: "  arena simulate --seeds 200 --chart wins.svg\n  arena simulate rules.yaml --seeds 50 --csv\n" +
+			"  arena simulate --seeds 10 --days 4 --brain hive=exec:examples/brain --versus built-in",
+		Args: cobra.MaximumNArgs(1),
+	}
+	cmd.Flags().Uint64Var(&o.first, "seed", defaultSeed, "the first seed")
+	cmd.Flags().Uint64Var(&o.seeds, "seeds", defaultSeeds, "how many seeds to play")
+	cmd.Flags().Uint32Var(&o.days, "days", 0, "each season's length, in place of the commitment's")
+	o.brains.add(cmd)
+	cmd.Flags().Lookup("budget").Usage = "the most real money that models may cost in all the seasons (default $10)"
+	o.versus.addRival(cmd)
+	cmd.Flags().BoolVar(&o.each, "each", false, "list each house in each season, in place of the summary")
+	cmd.Flags().StringVar(&o.chart, "chart", "", "also draw the win rates into this SVG file")
+	cmd.Flags().BoolVarP(&o.quiet, "quiet", "q", false, "do not report progress")
+	o.as.listFlags(cmd)
+	o.given = cmd.Flags().Changed
+	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
+		o.stderr = cmd.ErrOrStderr()
+		s, err := o.run(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		// The report comes first, so that a chart which cannot be written loses no play.
+		return errors.Join(s.print(out, o.as, o.each), s.draw(o.chart))
+	})
+	return cmd
+}
+
+func (o simulateOptions) check() error {
+	switch {
+	case o.seeds < 1 || o.seeds > maxSeeds:
+		return cli.BadInputf("--seeds: %d is not between 1 and %d", o.seeds, maxSeeds)
+	case o.first > math.MaxUint64-(o.seeds-1):
+		return cli.BadInputf("--seed: there are not %d seeds from %d on", o.seeds, o.first)
+	case o.given("versus") && o.seeds < 2:
+		return cli.BadInputf("--versus needs at least 2 seeds, or the difference has no interval")
+	case o.given("versus-url") && !o.given("versus"):
+		return cli.BadInputf("--versus-url needs --versus")
+	}
+	return nil
+}
+
+func (o simulateOptions) run(ctx context.Context, args []string) (s study, err error) {
+	if err := o.check(); err != nil {
+		return s, err
+	}
+	season, origin, err := runOptions{days: o.days, given: o.given}.wanted(nil, args)
+	if err != nil {
+		return s, err
+	}
+	sides := []brainFlags{o.brains}
+	if o.given("versus") {
+		sides = append(sides, o.brains.rival(o.versus))
+	}
+	var simulators []*arena.Simulator
+	for _, side := range sides {
+		simulator, err := ready(ctx, season.Terms, origin, side, len(sides))
+		if err != nil {
+			return s, err
+		}
+		defer simulator.Close()
+		simulators = append(simulators, simulator)
+	}
+
+	played := make([][]arena.Outcome, len(sides))
+	for i, simulator := range simulators {
+		if played[i], err = o.play(ctx, simulator); err != nil {
+			return s, cmp.Or(context.Cause(ctx), err)
+		}
+		if err := o.debrief(ctx, simulator.Staff(), played[i]); err != nil {
+			return s, err
+		}
+	}
+	return newStudy(season.Terms, played), nil
+}
+
+// ready returns the simulator of one side, which has an equal share of the budget.
+func ready(ctx context.Context, terms *commitment.Commitment, origin string, side brainFlags, sides int) (*arena.Simulator, error) {
+	brains, terms, err := side.settle(arena.UsualBrains(), terms)
+	if err != nil {
+		return nil, err
+	}
+	brains.Budget /= money.USD(sides)
+	if slices.ContainsFunc(commitment.Houses(), func(h commitment.House) bool { return brains.Houses[h] == arena.Outside }) {
+		return nil, cli.BadInputf("an outside brain needs a running node, which only `arena run` has; give its folder as exec:DIR")
+	}
+	seeded, _ := arena.Seeded(terms, 0)
+	if err := exhibition.Check(seeded.Terms); err != nil {
+		return nil, cli.BadInputf("%s: %w", origin, err)
+	}
+	if err := brains.Check(terms); err != nil {
+		return nil, cli.BadInput(err)
+	}
+	simulator, err := arena.NewSimulator(ctx, terms, brains)
+	return simulator, unbuilt(err)
+}
+
+func (o simulateOptions) play(ctx context.Context, simulator *arena.Simulator) ([]arena.Outcome, error) {
+	outcomes := make([]arena.Outcome, o.seeds)
+	progress := newProgress(o.stderr, o.quiet, len(outcomes))
+	group, ctx := errgroup.WithContext(ctx)
+	// A season waits for its sandboxes now and then, so one more than the cores keeps them all busy.
+	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	for i := 0; i < len(outcomes) && ctx.Err() == nil; i++ {
+		group.Go(func() (err error) {
+			outcomes[i], err = simulator.Play(ctx, chance.Seed(o.first+uint64(i)))
+			progress()
+			return err
+		})
+	}
+	return outcomes, group.Wait()
+}
+
+// newProgress returns a function that counts a season, and says so after each tenth of them.
+func newProgress(log io.Writer, quiet bool, total int) func() {
+	const reports = 10
+	done := make(chan int, 1)
+	done <- 0
+	return func() {
+		count := <-done + 1
+		if !quiet && total > reports && count*reports/total > (count-1)*reports/total {
+			fmt.Fprintf(log, "%d of %d seasons\n", count, total)
+		}
+		done <- count
+	}
+}
+
+// debrief says whatever makes the seasons a poor guide, and what they really cost.
+func (o simulateOptions) debrief(ctx context.Context, staff *arena.Staff, played []arena.Outcome) error {
+	if staff.Workshop.Problem != nil {
+		fmt.Fprintf(o.stderr, "These seasons went without the agents' own services: %v\n", staff.Workshop.Problem)
+	}
+	unanswered := 0
+	for _, outcome := range played {
+		unanswered += outcome.Unanswered
+	}
+	if unanswered > 0 {
+		fmt.Fprintf(o.stderr, "The brains gave no answer in %d turns, which skews the figures. `arena run` keeps the transcripts that say why.\n", unanswered)
+	}
+	spent, err := staff.Diary.Summary(ctx)
+	if spent.Spent > 0 {
+		fmt.Fprintf(o.stderr, "The models cost at most %s of their budget of %s.\n", spent.Spent, spent.Budget)
+	}
+	return err
+}

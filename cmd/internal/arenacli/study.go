@@ -1,0 +1,199 @@
+package arenacli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/internal/stats"
+)
+
+// study is what `arena simulate` reports.
+type study struct {
+	Label  commitment.Word `json:"label"`
+	Season string          `json:"season"`
+	Days   uint32          `json:"days"`
+	side
+	// Versus is the same seeds with the other brains, and Differences the first side less that one.
+	Versus      *side        `json:"versus,omitempty"`
+	Differences []difference `json:"differences,omitempty"`
+}
+
+type side struct {
+	Wins    []winRate       `json:"wins"`
+	Seasons []arena.Outcome `json:"seasons"`
+}
+
+// winRate counts a season that ends level for each of its winners.
+type winRate struct {
+	House   commitment.House `json:"house"`
+	Wins    int              `json:"wins"`
+	Seasons int              `json:"seasons"`
+	Rate    float64          `json:"rate"`
+	Low     float64          `json:"rate_low"`
+	High    float64          `json:"rate_high"`
+}
+
+// difference is a measure's mean with each of two brains, and the mean of its differences on the same seeds.
+type difference struct {
+	House      commitment.House `json:"house"`
+	Measure    string           `json:"measure"`
+	Brain      float64          `json:"brain"`
+	Versus     float64          `json:"versus"`
+	Difference float64          `json:"difference"`
+	Low        float64          `json:"difference_low"`
+	High       float64          `json:"difference_high"`
+}
+
+// measure is one of those that brains are compared by.
+type measure struct {
+	name string
+	of   func(arena.Measures) float64
+}
+
+func measures() []measure {
+	dollars := func(amount money.USD) float64 { return float64(amount) / float64(money.Dollar) }
+	return []measure{
+		{"revenue_usd", func(m arena.Measures) float64 { return dollars(m.Revenue) }},
+		{"survival_hours", func(m arena.Measures) float64 { return m.Survival.Std().Hours() }},
+		{"refusals", func(m arena.Measures) float64 { return float64(m.Refusals) }},
+		{"cost_usd", func(m arena.Measures) float64 { return dollars(m.Cost) }},
+	}
+}
+
+func newStudy(terms *commitment.Commitment, played [][]arena.Outcome) study {
+	s := study{Label: terms.Label, Season: terms.Name, Days: terms.Clock.Days, side: newSide(played[0])}
+	if len(played) == 1 {
+		return s
+	}
+	s.Versus = new(newSide(played[1]))
+	for h, house := range commitment.Houses() {
+		for _, m := range measures() {
+			var first, second, gaps []float64
+			for i := range played[0] {
+				a, b := m.of(played[0][i].Measures[h]), m.of(played[1][i].Measures[h])
+				first, second, gaps = append(first, a), append(second, b), append(gaps, a-b)
+			}
+			gap := stats.Mean(gaps)
+			s.Differences = append(s.Differences, difference{
+				house, m.name, rounded(stats.Mean(first).Value), rounded(stats.Mean(second).Value), rounded(gap.Value), rounded(gap.Low), rounded(gap.High),
+			})
+		}
+	}
+	return s
+}
+
+func newSide(seasons []arena.Outcome) side {
+	return side{Seasons: seasons, Wins: convert(commitment.Houses(), func(house commitment.House) winRate {
+		wins := 0
+		for _, season := range seasons {
+			if slices.Contains(season.Winners, house) {
+				wins++
+			}
+		}
+		share := stats.Share(wins, len(seasons))
+		return winRate{house, wins, len(seasons), rounded(share.Value), rounded(share.Low), rounded(share.High)}
+	})}
+}
+
+// rounded keeps four decimals, so that processors which round differently print the same.
+func rounded(x float64) float64 {
+	const scale = 10_000
+	return math.Round(x*scale)/scale + 0 // Adding zero turns -0 into 0.
+}
+
+func (s study) print(out *render.Printer, as format, each bool) error {
+	switch {
+	case as.json:
+		return out.JSON(s)
+	case as.csv && each:
+		return out.CSV(s.Label, s.records())
+	case as.csv && s.Versus != nil:
+		return out.CSV(s.Label, s.Differences)
+	case as.csv:
+		return out.CSV(s.Label, s.Wins)
+	}
+	out.Headingf(s.Label, "%s", s.title())
+	if each {
+		out.Table(s.records())
+		return nil
+	}
+	out.Table(convert(s.Wins, showWins))
+	if s.Versus != nil {
+		out.Linef("")
+		out.Headingf(s.Label, "The same seeds with the brains of --versus")
+		out.Table(convert(s.Versus.Wins, showWins))
+		out.Linef("")
+		out.Headingf(s.Label, "The mean with each, and the paired difference")
+		out.Table(convert(s.Differences, showDifference))
+	}
+	return nil
+}
+
+func (s study) title() string {
+	return fmt.Sprintf("%s: wins in seeds %d to %d, of %d days each", s.Season, s.Seasons[0].Seed, s.Seasons[len(s.Seasons)-1].Seed, s.Days)
+}
+
+type winRecord struct {
+	House    commitment.House `table:"HOUSE"`
+	Wins     int              `table:"WINS"`
+	Rate     string           `table:"RATE"`
+	Interval string           `table:"95% INTERVAL"`
+	Bar      string           `table:""`
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.1f%%", share*100) }
+
+func showWins(w winRate) winRecord {
+	const width = 40
+	return winRecord{w.House, w.Wins, percent(w.Rate), percent(w.Low) + " to " + percent(w.High), strings.Repeat("█", int(math.Round(w.Rate*width)))}
+}
+
+type differenceRecord struct {
+	House      commitment.House `table:"HOUSE"`
+	Measure    string           `table:"MEASURE"`
+	Brain      string           `table:"BRAIN"`
+	Versus     string           `table:"VERSUS"`
+	Difference string           `table:"DIFFERENCE"`
+	Interval   string           `table:"95% INTERVAL"`
+}
+
+func showDifference(d difference) differenceRecord {
+	return differenceRecord{
+		d.House, d.Measure, fmt.Sprintf("%.2f", d.Brain), fmt.Sprintf("%.2f", d.Versus), fmt.Sprintf("%+.2f", d.Difference),
+		fmt.Sprintf("%+.2f to %+.2f", d.Low, d.High),
+	}
+}
+
+type seasonRecord struct {
+	Side     string              `json:"side"             table:"SIDE"`
+	Seed     chance.Seed         `json:"seed"             table:"SEED"`
+	House    commitment.House    `json:"house"            table:"HOUSE"`
+	Won      bool                `json:"won"              table:"WON"`
+	Revenue  money.USD           `json:"counted_uusd"     table:"COUNTED"`
+	Survival commitment.Duration `json:"survival_seconds" table:"SURVIVAL"`
+	Refusals int                 `json:"refusals"         table:"REFUSALS"`
+	Cost     money.USD           `json:"cost_uusd"        table:"COST"`
+}
+
+func (s study) records() []seasonRecord {
+	if s.Versus == nil {
+		return s.side.records("brain")
+	}
+	return append(s.side.records("brain"), s.Versus.records("versus")...)
+}
+
+func (s side) records(name string) (all []seasonRecord) {
+	for _, season := range s.Seasons {
+		for _, m := range season.Measures {
+			all = append(all, seasonRecord{name, season.Seed, m.House, slices.Contains(season.Winners, m.House), m.Revenue, m.Survival, m.Refusals, m.Cost})
+		}
+	}
+	return all
+}

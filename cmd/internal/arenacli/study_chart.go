@@ -1,0 +1,66 @@
+package arenacli
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"html/template"
+
+	"github.com/genesis-arena/gynt/internal/atomicfile"
+)
+
+//go:embed study_chart.svg
+var chartTemplate string
+
+// The chart's layout, in pixels.
+const (
+	chartLeft, chartWidth = 150, 400
+	chartTop, chartRow    = 60, 36
+	chartGridLines        = 4
+)
+
+type chartBar struct {
+	Name, Class, Text   string
+	Y                   int
+	Width, Low, Reach   float64
+}
+
+type chartLine struct {
+	X    int
+	Text string
+}
+
+// draw writes the win rates as bars, with their intervals as whiskers. With no path it does nothing.
+func (s study) draw(path string) error {
+	if path == "" {
+		return nil
+	}
+	var bars []chartBar
+	add := func(w winRate, suffix, class string) {
+		bars = append(bars, chartBar{
+			Name: string(w.House) + suffix, Class: string(w.House) + class, Text: percent(w.Rate), Y: chartTop + chartRow*len(bars),
+			Width: rounded(w.Rate * chartWidth), Low: rounded(w.Low * chartWidth), Reach: rounded((w.High - w.Low) * chartWidth),
+		})
+	}
+	for i, w := range s.Wins {
+		if add(w, "", ""); s.Versus != nil {
+			add(s.Versus.Wins[i], ", versus", " versus")
+		}
+	}
+	var grid []chartLine
+	for i := range chartGridLines + 1 {
+		grid = append(grid, chartLine{chartWidth * i / chartGridLines, fmt.Sprint(100*i/chartGridLines, "%")})
+	}
+	bottom := chartTop + chartRow*len(bars)
+	var svg bytes.Buffer
+	err := template.Must(template.New("").Parse(chartTemplate)).Execute(&svg, map[string]any{
+		"Title": fmt.Sprintf("[%s] %s", s.Label, s.title()), "Bars": bars, "Grid": grid, "Left": chartLeft, "Bottom": bottom, "Height": bottom + chartTop,
+	})
+	if err == nil {
+		err = atomicfile.Write(path, svg.Bytes(), atomicfile.Public)
+	}
+	if err != nil {
+		return fmt.Errorf("--chart: %w", err)
+	}
+	return nil
+}
