@@ -45,6 +45,7 @@ var _ servertypes.Application = (*App)(nil)
 type App struct {
 	*baseapp.BaseApp
 
+	root    rootStore
 	stores  []storetypes.StoreKey
 	modules *module.Manager
 	close   func() error
@@ -59,7 +60,8 @@ type App struct {
 func New(logger log.Logger, db dbm.DB, options ...func(*baseapp.BaseApp)) (*App, error) {
 	enc := Encoding()
 	txs := newRecent(enc.TxConfig.TxDecoder())
-	app := &App{BaseApp: baseapp.NewBaseApp(name, logger, db, txs.Decode, append([]func(*baseapp.BaseApp){useRootStore}, options...)...)}
+	app := new(App)
+	app.BaseApp = baseapp.NewBaseApp(name, logger, db, txs.Decode, append([]func(*baseapp.BaseApp){app.root.install}, options...)...)
 	app.close = sync.OnceValue(app.BaseApp.Close)
 	app.SetVersion(fmt.Sprintf("protocol %d", commitment.Protocol))
 	app.SetInterfaceRegistry(enc.Registry)
@@ -97,7 +99,7 @@ func (app *App) wireModules(enc Codecs) error {
 	nobody := authtypes.NewModuleAddress("nobody").String()
 
 	params := consensuskeeper.NewKeeper(cdc, app.mount(consensustypes.StoreKey), nobody, runtime.EventService{})
-	app.SetParamStore(unmeteredParams{params.ParamsStore})
+	app.SetParamStore(&fixedParams{ParamStore: params.ParamsStore})
 	app.accounts = authkeeper.NewAccountKeeper(
 		cdc, app.mount(authtypes.StoreKey), authtypes.ProtoBaseAccount, nil, address.NewBech32Codec(AddressPrefix), AddressPrefix, nobody)
 

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	storetypes "cosmossdk.io/store/types"
 	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
@@ -40,10 +41,21 @@ func (flatMeter) RefundGas(storetypes.Gas, string)     {}
 func (flatMeter) IsPastLimit() bool                    { return false }
 func (flatMeter) IsOutOfGas() bool                     { return false }
 
-// unmeteredParams reads the consensus parameters for free. BaseApp reads them before the
-// ante handler, so a transaction that fails that early would report the store's gas.
-type unmeteredParams struct{ baseapp.ParamStore }
+// fixedParams reads the consensus parameters once, since nobody can change them, and for free. BaseApp reads
+// them before each transaction's ante handler, so one that fails that early would report the store's gas.
+type fixedParams struct {
+	baseapp.ParamStore
 
-func (p unmeteredParams) Get(ctx context.Context) (cmtproto.ConsensusParams, error) {
-	return p.ParamStore.Get(sdk.UnwrapSDKContext(ctx).WithGasMeter(flatMeter(0)))
+	read atomic.Pointer[cmtproto.ConsensusParams]
+}
+
+func (p *fixedParams) Get(ctx context.Context) (cmtproto.ConsensusParams, error) {
+	if params := p.read.Load(); params != nil {
+		return *params, nil
+	}
+	params, err := p.ParamStore.Get(sdk.UnwrapSDKContext(ctx).WithGasMeter(flatMeter(0)))
+	if err == nil {
+		p.read.Store(&params)
+	}
+	return params, err
 }

@@ -10,6 +10,7 @@ import (
 	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
 	cmttypes "github.com/cometbft/cometbft/types"
 	dbm "github.com/cosmos/cosmos-db"
+	"github.com/cosmos/cosmos-sdk/baseapp"
 	servertypes "github.com/cosmos/cosmos-sdk/server/types"
 	sdk "github.com/cosmos/cosmos-sdk/types"
 	"github.com/cosmos/cosmos-sdk/types/module"
@@ -28,7 +29,8 @@ func Genesis(founding chartertypes.Charter, genesisAgent sdk.AccAddress) (*genut
 		return nil, err
 	}
 	// The keepers write the state into a scratch app, so that genesis has no second copy of their logic.
-	app, err := New(log.NewNopLogger(), dbm.NewMemDB())
+	// Unless pruning is synchronous, each store starts a goroutine that nothing ends.
+	app, err := New(log.NewNopLogger(), dbm.NewMemDB(), baseapp.SetIAVLSyncPruning(true))
 	if err != nil {
 		return nil, err
 	}

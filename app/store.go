@@ -8,6 +8,7 @@ import (
 	"cosmossdk.io/store/cachekv"
 	"cosmossdk.io/store/rootmulti"
 	storetypes "cosmossdk.io/store/types"
+	abci "github.com/cometbft/cometbft/abci/types"
 	"github.com/cosmos/cosmos-sdk/baseapp"
 	sdk "github.com/cosmos/cosmos-sdk/types"
 )
@@ -18,23 +19,35 @@ type rootStore struct {
 	*rootmulti.Store
 
 	last atomic.Pointer[storetypes.CommitID]
+	// changing is held while a block's writes go into the trees. Until then the block only reads them, as CheckTx does.
+	changing sync.RWMutex
 }
 
-// useRootStore is a BaseApp's option.
-func useRootStore(app *baseapp.BaseApp) {
-	if multi, ok := app.CommitMultiStore().(*rootmulti.Store); ok {
-		app.SetCMS(&rootStore{Store: multi})
-		// BaseApp does this only for a store of the SDK's own type.
-		app.SetPrecommiter(func(ctx sdk.Context) { multi.SetCommitHeader(ctx.BlockHeader()) })
-	}
+// install is a BaseApp's option.
+func (r *rootStore) install(app *baseapp.BaseApp) {
+	r.Store, _ = app.CommitMultiStore().(*rootmulti.Store)
+	app.SetCMS(r)
+	// BaseApp does this only for a store of the SDK's own type.
+	app.SetPrecommiter(func(ctx sdk.Context) { r.SetCommitHeader(ctx.BlockHeader()) })
+}
+
+// CheckTx may run beside any other call but itself and Commit, both of which CometBFT's mempool keeps out.
+func (app *App) CheckTx(req *abci.RequestCheckTx) (*abci.ResponseCheckTx, error) {
+	app.root.changing.RLock()
+	defer app.root.changing.RUnlock()
+	return app.BaseApp.CheckTx(req)
 }
 
 // CommitMultiStore returns the SDK's own store, which its commands for pruning and rolling back expect.
 func (app *App) CommitMultiStore() storetypes.CommitMultiStore {
-	if root, ok := app.BaseApp.CommitMultiStore().(*rootStore); ok {
-		return root.Store
-	}
-	return app.BaseApp.CommitMultiStore()
+	app.root.last.Store(nil) // The caller may change which commit is the last.
+	return app.root.Store
+}
+
+func (r *rootStore) WorkingHash() []byte {
+	r.changing.Lock()
+	defer r.changing.Unlock()
+	return r.Store.WorkingHash()
 }
 
 func (r *rootStore) Commit() storetypes.CommitID {
@@ -44,17 +57,32 @@ func (r *rootStore) Commit() storetypes.CommitID {
 }
 
 func (r *rootStore) LastCommitID() storetypes.CommitID {
-	if last := r.last.Load(); last != nil && last.Version == r.LatestVersion() {
+	if last := r.last.Load(); last != nil {
 		return *last
 	}
 	return r.Store.LastCommitID()
 }
 
+func (r *rootStore) LatestVersion() int64 { return r.LastCommitID().Version }
+
 func (r *rootStore) CacheMultiStore() storetypes.CacheMultiStore {
 	if r.TracingEnabled() {
 		return r.Store.CacheMultiStore()
 	}
-	return &branch{MultiStore: r.Store}
+	return trunk{&branch{MultiStore: r.Store}, &r.changing}
+}
+
+// trunk is a branch of the trees themselves.
+type trunk struct {
+	*branch
+
+	changing sync.Locker
+}
+
+func (t trunk) Write() {
+	t.changing.Lock()
+	defer t.changing.Unlock()
+	t.branch.Write()
 }
 
 // branch holds back the writes to a multistore. It branches each store when that is first used.

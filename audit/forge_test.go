@@ -5,19 +5,13 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"time"
 
-	abci "github.com/cometbft/cometbft/abci/types"
-	"github.com/cometbft/cometbft/crypto"
 	"github.com/cometbft/cometbft/crypto/ed25519"
-	cmtprotoversion "github.com/cometbft/cometbft/proto/tendermint/version"
-	cmtstate "github.com/cometbft/cometbft/state"
 	cmttypes "github.com/cometbft/cometbft/types"
-	cmtversion "github.com/cometbft/cometbft/version"
 	sdk "github.com/cosmos/cosmos-sdk/types"
 	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
 	"github.com/stretchr/testify/require"
@@ -28,6 +22,7 @@ import (
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/audit/archive"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/testutil"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
@@ -37,7 +32,7 @@ type draft struct {
 	terms *commitment.Commitment
 	// Whatever is changed here before sealing goes into the genesis.
 	charter    chartertypes.Charter
-	validators []crypto.PrivKey
+	validators testutil.Validators
 	agent      client.Key
 	keys       map[string]client.Key // by address
 
@@ -103,12 +98,10 @@ func (s *sealed) SignedHeader(_ context.Context, height int64) (*cmttypes.Signed
 
 // seal executes the draft, and signs every block with all four validators' keys.
 func (d *draft) seal() *sealed {
-	charter, set := d.charter, []*cmttypes.Validator{}
+	charter := d.charter
 	for _, key := range d.validators {
 		charter.Validators = append(charter.Validators, chartertypes.Validator{Name: "validator", PubKey: key.PubKey().Bytes()})
-		set = append(set, cmttypes.NewValidator(key.PubKey(), chartertypes.ValidatorPower))
 	}
-	validators := cmttypes.NewValidatorSet(set)
 	genesis, err := app.Genesis(charter, d.agent.Account())
 	require.NoError(d.t, err)
 	if d.editGenesis != nil {
@@ -120,14 +113,13 @@ func (d *draft) seal() *sealed {
 	s.replay, err = node.NewReplay(genesis)
 	require.NoError(d.t, err)
 
-	commit, at, results := new(cmttypes.Commit), genesis.GenesisTime, []*abci.ExecTxResult{}
+	tip := testutil.Tip{Commit: new(cmttypes.Commit), Time: genesis.GenesisTime}
 	for i, p := range d.blocks {
-		block := cmttypes.MakeBlock(int64(i+1), d.sign(s, genesis.ChainID, p), commit, nil)
-		block.Populate(cmtprotoversion.Consensus{Block: cmtversion.BlockProtocol}, genesis.ChainID, at, commit.BlockID, validators.Hash(), validators.Hash(),
-			genesis.Consensus.Params.Hash(), s.replay.AppHash(), cmtstate.TxResultsHash(results), set[0].Address)
+		tip.AppHash = s.replay.AppHash()
+		block := d.validators.Propose(genesis, tip, d.sign(s, genesis.ChainID, p))
 		res, err := s.replay.Execute(block)
 		require.NoError(d.t, err)
-		if results = res.TxResults; d.editState != nil {
+		if tip.Results = res.TxResults; d.editState != nil {
 			d.editState(block.Height, s.replay.App())
 		}
 		if d.editBlock != nil {
@@ -135,9 +127,10 @@ func (d *draft) seal() *sealed {
 			block.Data, block.DataHash = cmttypes.Data{Txs: block.Txs}, block.Txs.Hash()
 		}
 		// The votes for a block set the time of the next.
-		at = d.terms.Clock.Starts.Time().Add(d.blocks[min(i+1, len(d.blocks)-1)].at + time.Duration(i)*time.Microsecond)
-		commit = d.vote(block, validators, at)
-		s.blocks, s.commits = append(s.blocks, block), append(s.commits, commit)
+		tip.Time = d.terms.Clock.Starts.Time().Add(d.blocks[min(i+1, len(d.blocks)-1)].at + time.Duration(i)*time.Microsecond)
+		tip.Commit, err = d.validators.Vote(block, tip.Time)
+		require.NoError(d.t, err)
+		s.blocks, s.commits = append(s.blocks, block), append(s.commits, tip.Commit)
 	}
 	return s
 }
@@ -164,19 +157,6 @@ func (d *draft) sign(s *sealed, chainID string, p plan) (txs cmttypes.Txs) {
 		txs, accounts[signer] = append(txs, tx), account
 	}
 	return txs
-}
-
-func (d *draft) vote(block *cmttypes.Block, validators *cmttypes.ValidatorSet, at time.Time) *cmttypes.Commit {
-	parts, err := block.MakePartSet(cmttypes.BlockPartSizeBytes)
-	require.NoError(d.t, err)
-	commit := &cmttypes.Commit{Height: block.Height, BlockID: cmttypes.BlockID{Hash: block.Hash(), PartSetHeader: parts.Header()}}
-	for i, validator := range validators.Validators {
-		commit.Signatures = append(commit.Signatures, cmttypes.CommitSig{BlockIDFlag: cmttypes.BlockIDFlagCommit, ValidatorAddress: validator.Address, Timestamp: at})
-		key := d.validators[slices.IndexFunc(d.validators, func(k crypto.PrivKey) bool { return k.PubKey().Equals(validator.PubKey) })]
-		commit.Signatures[i].Signature, err = key.Sign(commit.VoteSignBytes(block.ChainID, int32(i)))
-		require.NoError(d.t, err)
-	}
-	return commit
 }
 
 // record is a season's four sealed chains.

@@ -102,7 +102,7 @@ func New(book *Book, options Options) *Rail {
 	}
 	r.life, r.stop = context.WithCancel(context.Background())
 	for _, h := range options.Houses {
-		r.houses[h.Client.House()] = &house{h, runner.NewGate(h.House, options.Guard)}
+		r.houses[h.Client.House()] = newHouse(h, options.Guard)
 	}
 	for _, name := range r.terms.Payments {
 		r.slots[name] = semaphore.NewWeighted(atOnce)
@@ -152,12 +152,25 @@ func (r *Rail) keyed(purpose string, parts ...any) string {
 // house is a chain, as the rail uses it.
 type house struct {
 	House
-	gate *runner.Gate
+	gate    *runner.Gate
+	courier courier
+}
+
+func newHouse(chain House, guard *wall.Guard) *house {
+	h := &house{House: chain, gate: runner.NewGate(chain.House, guard)}
+	h.courier.post = func(ctx context.Context, txs ...[]sdk.Msg) ([]client.Result, error) {
+		var batch runner.Batch
+		for _, msgs := range txs {
+			batch = append(batch, runner.As(chartertypes.Rail, msgs...))
+		}
+		return h.Send(ctx, batch)
+	}
+	return h
 }
 
 // send signs a message as the rail. The chain's no is returned apart from an error, which leaves the outcome unknown.
 func (h *house) send(ctx context.Context, msg sdk.Msg) (rejection, err error) {
-	err = h.Do(ctx, runner.As(chartertypes.Rail, msg))
+	err = h.courier.send(ctx, msg)
 	switch rejected, ok := errors.AsType[*client.RejectedError](err); {
 	case errors.Is(err, chartertypes.ErrDuplicate):
 		return nil, nil

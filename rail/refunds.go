@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
 	"github.com/genesis-arena/gynt/internal/sqlite"
 	"github.com/genesis-arena/gynt/rail/pay"
@@ -162,7 +163,8 @@ func takeOff(ctx context.Context, h *house, o *order, back pay.Return) error {
 
 // bar keeps a payer who charged back out of all four houses.
 func (r *Rail) bar(ctx context.Context, payer string) (failures error) {
-	for _, other := range r.houses {
+	for _, name := range commitment.Houses() {
+		other := r.houses[name]
 		bars, err := read(ctx, other.Client.Reader, client.View.Bars)
 		if err == nil && !slices.ContainsFunc(bars, func(b scoretypes.Bar) bool { return b.Payer == payer }) {
 			_, err = other.send(ctx, &scoretypes.MsgBarPayer{Payer: payer, Cause: scoretypes.BarCauseChargeback})

@@ -32,7 +32,11 @@ const (
 
 // Tend does one round of what nobody waits for: it reads the chains' refunds, takes up the orders that are due, and erases old results.
 // It goes on after the season has ended. Its error is what needs the operator's attention.
-func (r *Rail) Tend(ctx context.Context) (problems error) {
+func (r *Rail) Tend(ctx context.Context) error {
+	return r.tend(ctx, func(id string) { r.drive(id) })
+}
+
+func (r *Rail) tend(ctx context.Context, takeUp func(id string)) (problems error) {
 	if !r.recovered.Load() {
 		// The last rail may have died with orders in hand, and the operator may have put right what made others fail.
 		if err := r.exec(ctx, `UPDATE orders SET due = 0 WHERE due = ? OR failures > 0`, int64(inHand)); err != nil {
@@ -51,7 +55,7 @@ func (r *Rail) Tend(ctx context.Context) (problems error) {
 	}
 	due, err := sqlite.Select(ctx, r.db, sqlite.Column[string], `SELECT id FROM orders WHERE due <= ? ORDER BY due LIMIT 500`, time.Now().UnixMilli())
 	for _, id := range due {
-		r.drive(id)
+		takeUp(id)
 	}
 	stuck, stuckErr := r.orders(ctx, "failures > 0 AND failures >= ? LIMIT 1", stuckAfter)
 	if len(stuck) > 0 {

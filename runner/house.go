@@ -121,15 +121,30 @@ func (h House) sign(tx Tx, roles chartertypes.Roles) (client.Tx, error) {
 
 // Do sends a role's transaction with the key that holds the role now, and returns a rejection as an error.
 func (h House) Do(ctx context.Context, tx Tx) error {
-	roles, err := h.roles(ctx)
+	results, err := h.Send(ctx, Batch{tx})
 	if err != nil {
 		return err
 	}
-	signed, err := h.sign(tx, roles)
-	if err == nil {
-		_, err = h.Client.Do(ctx, signed)
+	return results[0].Err
+}
+
+// Send sends a batch with the keys that hold the roles now. An error means that some results are unknown.
+func (h House) Send(ctx context.Context, batch Batch) ([]client.Result, error) {
+	roles, err := h.roles(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return h.sendAs(ctx, roles, batch)
+}
+
+func (h House) sendAs(ctx context.Context, roles chartertypes.Roles, batch Batch) (_ []client.Result, err error) {
+	txs := make([]client.Tx, len(batch))
+	for i, tx := range batch {
+		if txs[i], err = h.sign(tx, roles); err != nil {
+			return nil, err
+		}
+	}
+	return h.Client.Send(ctx, txs...)
 }
 
 func (h House) roles(ctx context.Context) (chartertypes.Roles, error) {
@@ -153,13 +168,7 @@ func (h House) submit(ctx context.Context, roles chartertypes.Roles, batch Batch
 	if len(batch) == 0 {
 		return o, nil
 	}
-	txs := make([]client.Tx, len(batch))
-	for i, tx := range batch {
-		if txs[i], err = h.sign(tx, roles); err != nil {
-			return o, err
-		}
-	}
-	results, err := h.Client.Send(ctx, txs...)
+	results, err := h.sendAs(ctx, roles, batch)
 	for _, result := range results {
 		switch o.last = nil; {
 		case result.Err == nil:

@@ -17,10 +17,8 @@ import (
 	cmtnode "github.com/cometbft/cometbft/node"
 	"github.com/cometbft/cometbft/p2p"
 	"github.com/cometbft/cometbft/privval"
-	"github.com/cometbft/cometbft/proxy"
 	"github.com/cometbft/cometbft/rpc/client/local"
 	rpcserver "github.com/cometbft/cometbft/rpc/jsonrpc/server"
-	"github.com/cosmos/cosmos-sdk/server"
 	serverlog "github.com/cosmos/cosmos-sdk/server/log"
 	"github.com/rs/zerolog"
 
@@ -96,7 +94,7 @@ func (n *Node) start(ctx context.Context, home Home) error {
 		return err
 	}
 	n.onClose(application.Close)
-	comet, err := newComet(ctx, embeddedConfig(home, founding), application, genesis.ToGenesisDoc, serverlog.CometLoggerWrapper{Logger: logger})
+	comet, err := newComet(ctx, home.EmbeddedConfig(founding.Terms.Clock), application, genesis.ToGenesisDoc, serverlog.CometLoggerWrapper{Logger: logger})
 	if err != nil {
 		return fmt.Errorf("%s: %w", home, err)
 	}
@@ -148,15 +146,14 @@ func newComet(
 	}
 	return cmtnode.NewNodeWithContext(ctx, cfg,
 		privval.LoadFilePV(cfg.PrivValidatorKeyFile(), cfg.PrivValidatorStateFile()), peerKey,
-		proxy.NewLocalClientCreator(server.NewCometABCIWrapper(application)),
-		genesis, cmtconfig.DefaultDBProvider, cmtnode.DefaultMetricsProvider(cfg.Instrumentation), logger)
+		Lanes(application), genesis, cmtconfig.DefaultDBProvider, cmtnode.DefaultMetricsProvider(cfg.Instrumentation), logger)
 }
 
-// embeddedConfig is for a sole validator that shares its process. It is kept out
+// EmbeddedConfig is for a sole validator that shares its process. It is kept out
 // of the home's files, so that the same home has the usual settings under gyntd.
-func embeddedConfig(home Home, founding app.Founding) *cmtconfig.Config {
-	cfg := CometConfig(0).SetRoot(string(home))
-	cfg.Consensus.CreateEmptyBlocksInterval = emptyBlockInterval(founding.Terms.Clock)
+func (h Home) EmbeddedConfig(clock commitment.Clock) *cmtconfig.Config {
+	cfg := CometConfig(0).SetRoot(string(h))
+	cfg.Consensus.CreateEmptyBlocksInterval = emptyBlockInterval(clock)
 	cfg.Instrumentation.Prometheus = false // A second node would register the same metrics, and panic.
 	cfg.P2P.ListenAddress, cfg.P2P.PexReactor = loopback(0), false
 	cfg.RPC.ListenAddress = "" // CometBFT would not say which free port it took.

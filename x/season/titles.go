@@ -50,6 +50,9 @@ func (k *Keeper) claims(ctx context.Context) ([]types.Claim, error) {
 // payersByAuthor returns who bought each agent's own services, whichever agent served them.
 func (k *Keeper) payersByAuthor(ctx context.Context) (map[types.AgentID]map[string]bool, error) {
 	payers := map[types.AgentID]map[string]bool{}
+	if s, err := k.charter.Season(ctx); err != nil || !s.Rules().OwnServices {
+		return payers, err
+	}
 	return payers, k.score.EachSale(ctx, func(r scoretypes.Receipt) error {
 		if r.Build == 0 {
 			return nil

@@ -1,0 +1,46 @@
+package node
+
+import (
+	"context"
+
+	abcicli "github.com/cometbft/cometbft/abci/client"
+	abci "github.com/cometbft/cometbft/abci/types"
+	cmtsync "github.com/cometbft/cometbft/libs/sync"
+	"github.com/cometbft/cometbft/proxy"
+	"github.com/cosmos/cosmos-sdk/server"
+
+	"github.com/genesis-arena/gynt/app"
+)
+
+// Lanes connects CometBFT to a house. Its usual client lets one call in at a time, so that no signature is checked while
+// a block is executed. Here the mempool has a lane of its own, which a house allows for and the SDK's apps in general do not.
+func Lanes(house *app.App) proxy.ClientCreator {
+	return &lanes{application: server.NewCometABCIWrapper(house)}
+}
+
+type lanes struct {
+	application   abci.Application
+	mempool, rest cmtsync.Mutex
+}
+
+func (l *lanes) NewABCIClient() (abcicli.Client, error) {
+	return laneClient{abcicli.NewLocalClient(&l.rest, l.application), abcicli.NewLocalClient(&l.mempool, l.application)}, nil
+}
+
+type laneClient struct {
+	abcicli.Client
+
+	mempool abcicli.Client
+}
+
+func (c laneClient) SetResponseCallback(callback abcicli.Callback) {
+	c.mempool.SetResponseCallback(callback)
+}
+
+func (c laneClient) CheckTx(ctx context.Context, req *abci.RequestCheckTx) (*abci.ResponseCheckTx, error) {
+	return c.mempool.CheckTx(ctx, req)
+}
+
+func (c laneClient) CheckTxAsync(ctx context.Context, req *abci.RequestCheckTx) (*abcicli.ReqRes, error) {
+	return c.mempool.CheckTxAsync(ctx, req)
+}

@@ -1,0 +1,110 @@
+package bench_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/arena"
+	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/runner"
+)
+
+const hive = 1
+
+// crowded returns crowded.yaml, with its hive and its market divided by a number.
+func crowded(b *testing.B, divisor, days uint32) *commitment.Commitment {
+	b.Helper()
+	terms, err := commitment.Load("crowded.yaml")
+	require.NoError(b, err)
+	rules := terms.Houses[commitment.Hive]
+	rules.PopulationCap /= divisor
+	terms.Houses[commitment.Hive] = rules
+	terms.Market.VisitsPerHour /= divisor
+	terms, err = terms.WithDays(days)
+	require.NoError(b, err)
+	return terms
+}
+
+func newFolder(b *testing.B, terms *commitment.Commitment) *arena.Folder {
+	b.Helper()
+	season, secret := arena.Seeded(terms, 1)
+	folder, err := arena.Create(b.Context(), b.TempDir(), season, secret)
+	require.NoError(b, err)
+	return folder
+}
+
+// play plays a season on four real nodes, as `arena run` does, and returns its archive. Watch is called before each tick, and once after the last.
+func play(b *testing.B, terms *commitment.Commitment, watch func(*arena.Chains, []runner.State)) string {
+	b.Helper()
+	ctx, folder := b.Context(), newFolder(b, terms)
+	chains, err := folder.Start(ctx)
+	require.NoError(b, err)
+	defer chains.Close()
+	staff, err := folder.Hire(ctx, arena.UsualBrains())
+	require.NoError(b, err)
+	defer staff.Close()
+	player, err := folder.Exhibition(chains.Clients, staff)
+	require.NoError(b, err)
+	for {
+		states, err := player.Observe(ctx)
+		require.NoError(b, err)
+		if watch != nil {
+			watch(chains, states)
+		}
+		if runner.Over(states) {
+			break
+		}
+		report, err := player.Step(ctx, states)
+		require.NoError(b, err)
+		require.Empty(b, report.Rejected)
+	}
+
+	record, err := folder.Record(ctx, chains)
+	require.NoError(b, err)
+	file, err := os.Create(filepath.Join(b.TempDir(), "season.tar.zst"))
+	require.NoError(b, err)
+	defer file.Close()
+	_, err = archive.Write(ctx, file, record)
+	require.NoError(b, err)
+	return file.Name()
+}
+
+// open reads an archive for as long as use runs.
+func open(b *testing.B, path string, use func(*archive.Reader)) {
+	b.Helper()
+	file, err := os.Open(path)
+	require.NoError(b, err)
+	defer file.Close()
+	reader, err := archive.Open(file)
+	require.NoError(b, err)
+	defer reader.Close()
+	use(reader)
+}
+
+// passAudit makes every check that `arena audit` does.
+func passAudit(b *testing.B, path string, options audit.Options) {
+	b.Helper()
+	open(b, path, func(reader *archive.Reader) {
+		auditor := audit.New(reader.Opening(), options)
+		require.NoError(b, auditor.Read(b.Context(), reader))
+		report, err := auditor.Report(b.Context())
+		require.NoError(b, err)
+		require.True(b, report.OK && report.Finished, report.Findings)
+	})
+}
+
+func ask[R any](b *testing.B, house *client.Reader, query func(client.View, context.Context) (R, error)) R {
+	b.Helper()
+	view, err := house.Latest(b.Context())
+	require.NoError(b, err)
+	answer, err := query(view, b.Context())
+	require.NoError(b, err)
+	return answer
+}

@@ -1,0 +1,14 @@
+package rail
+
+import "context"
+
+// TendInTurn is Tend with one order worked on at a time, so that a seed decides all that happens.
+func (r *Rail) TendInTurn(ctx context.Context) error {
+	return r.tend(ctx, r.Drive)
+}
+
+// Drive takes an order as far as it can go.
+func (r *Rail) Drive(id string) { <-r.drive(id) }
+
+// Kill has the rail save nothing more, as if its process had died.
+func (r *Rail) Kill() { r.stop() }

@@ -1,0 +1,121 @@
+package rail_test
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/audit"
+	"github.com/genesis-arena/gynt/audit/archive"
+	"github.com/genesis-arena/gynt/internal/chance"
+	"github.com/genesis-arena/gynt/internal/money"
+	"github.com/genesis-arena/gynt/rail"
+	"github.com/genesis-arena/gynt/testutil/faultnet"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 1, "the first seed of TestFaults")
+	seeds     = flag.Uint64("seeds", 4, "how many seeds TestFaults plays")
+)
+
+// TestFaults plays short seasons in which the runner, the rail, the chains and the providers all fail, as each seed decides.
+// Time is simulated, so a seed that fails does so again: go test ./rail -run TestFaults -seed N -seeds 1.
+func TestFaults(t *testing.T) {
+	t.Parallel()
+	var mu sync.Mutex
+	seen := map[string]int{}
+	t.Cleanup(func() {
+		t.Log(seen)
+		for _, fault := range faultnet.All() {
+			require.True(t, *seeds < 4 || seen[string(fault)] > 0, "these seeds never reach this: %s", fault)
+		}
+		require.True(t, *seeds < 4 || min(seen[rail.Delivered], seen[rail.Refunded], seen[rail.NotCharged]) > 0, "these seeds miss a kind of order")
+	})
+	for seed := range *seeds {
+		t.Run(fmt.Sprint("seed-", *firstSeed+seed), func(t *testing.T) {
+			t.Parallel()
+			w := playWithFaults(t, chance.Seed(*firstSeed+seed))
+			mu.Lock()
+			defer mu.Unlock()
+			for what, count := range w.tally() {
+				seen[what] += count
+			}
+		})
+	}
+}
+
+func TestFaultsReplayFromTheirSeed(t *testing.T) {
+	t.Parallel()
+	for _, seed := range []chance.Seed{5, 6} { // One for each clock.
+		first, second := playWithFaults(t, seed), playWithFaults(t, seed)
+		require.Equal(t, first.tally(), second.tally())
+		for i := range first.chains {
+			require.Equal(t, first.chains[i].AppHash(), second.chains[i].AppHash())
+		}
+	}
+}
+
+func playWithFaults(t *testing.T, seed chance.Seed) (w *world) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		w = newWorld(t, seed)
+		w.play()
+		w.checkCustomers()
+		w.checkBooks()
+		w.checkAudit()
+	})
+	return w
+}
+
+// checkCustomers requires that each has paid for a result, less any refund, or else is out nothing.
+func (w *world) checkCustomers() {
+	outbox, err := w.rail.Outbox(w.t.Context(), w.readers())
+	require.NoError(w.t, err)
+	for _, c := range w.customers {
+		if c.order.ID != "" {
+			c.look(w)
+		}
+		require.NotContains(w.t, []string{rail.Pending, rail.AwaitingPayment}, c.order.Status, "%+v", c.order)
+		var owes money.USD
+		if c.order.Result != nil || c.order.Status == rail.Credited {
+			owes = c.order.Amount - c.order.Refunded - c.order.RefundDue
+		}
+		if c.order.Status == rail.Delivered {
+			require.Contains(w.t, *c.order.Result, string(c.name))
+			require.NotEmpty(w.t, c.order.Receipt)
+		}
+		if paid, known := c.outOfPocket(w, outbox); known {
+			require.Equal(w.t, owes, paid, "%s: %+v", c.name, c.order)
+		}
+	}
+	require.False(w.t, slices.ContainsFunc(outbox, func(item rail.Item) bool { return strings.Contains(item.What, "stuck") }), outbox)
+}
+
+func (w *world) checkBooks() {
+	report, err := w.rail.Reconcile(w.t.Context(), w.readers(), w.providers)
+	require.NoError(w.t, err)
+	require.Empty(w.t, report.Differences)
+	for _, account := range report.Providers {
+		require.Zero(w.t, account.Open, account.Provider)
+	}
+	require.Equal(w.t, w.network.Balance(till.Address()), report.Providers[1].Captured)
+}
+
+// checkAudit covers the invariants too: each tick checks them, and a chain on which one broke is void.
+func (w *world) checkAudit() {
+	record, err := archive.FromChains(w.t.Context(), w.folder.Terms.Canonical(), w.histories())
+	require.NoError(w.t, err)
+	record.Documents = w.folder.Documents()
+	auditor := audit.New(record.Opening(), audit.Options{})
+	require.NoError(w.t, auditor.Read(w.t.Context(), record))
+	report, err := auditor.Report(w.t.Context())
+	require.NoError(w.t, err)
+	require.Empty(w.t, report.Findings)
+	require.NotEmpty(w.t, report.Winners, "the season is void, or did not end")
+}
