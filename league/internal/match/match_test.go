@@ -189,13 +189,21 @@ func TestTheLeaguesOwnKeyCannotSignAFalseOutcome(t *testing.T) {
 	require.ErrorContains(t, err, "stops before the end")
 }
 
-// These came from a real server, and hold each game's version and the format to what they were.
+// A real server signed these. Never regenerate them: they hold each released version of a game, and the format, to what they were.
 func TestKeptReplaysStillVerify(t *testing.T) {
+	kept := map[string]*game.Result{
+		"crisis-cabinet-1": {Scores: []int{21, 28, 21, 5, 30, 9}, Ranks: []int{3, 2, 3, 6, 1, 5}},
+		"on-the-block-1":   {Scores: []int{28, 28, 10, 22, 4}, Ranks: []int{1, 1, 4, 3, 5}},
+	}
+	for name, want := range kept {
+		file, err := os.ReadFile(filepath.Join("testdata", name+".json"))
+		require.NoError(t, err)
+		_, m, err := match.Verify(file, games)
+		require.NoError(t, err)
+		require.Equal(t, want, m.State().Result())
+	}
 	for _, g := range games {
-		file, err := os.ReadFile(filepath.Join("testdata", fmt.Sprintf("%s-%d.json", g.Name, g.Version)))
-		require.NoError(t, err)
-		_, _, err = match.Verify(file, games)
-		require.NoError(t, err)
+		require.Contains(t, kept, fmt.Sprintf("%s-%d", g.Name, g.Version))
 	}
 }
 
