@@ -66,22 +66,15 @@ func (f *Folder) ConfigFile() string { return f.file(configFile) }
 
 // Config reads the operator's settings from a file, or else from the folder's own. If that has none, they are the defaults.
 func (f *Folder) Config(path string) (c Config, err error) {
-	if path == "" && !exists(f.ConfigFile()) {
-		err = strictyaml.Defaults(&c)
-		return c, err
+	load := strictyaml.Load
+	if path == "" {
+		path, load = f.ConfigFile(), strictyaml.LoadOptional
 	}
-	path = cmp.Or(path, f.ConfigFile())
-	data, err := strictyaml.ReadFile(path)
-	if err != nil {
-		return c, err
-	}
-	v := strictyaml.Checker{}
-	if v.Lines, err = strictyaml.Decode(path, data, &c); err != nil {
-		return c, err
-	}
-	c.URL = strings.TrimRight(c.URL, "/")
-	c.check(&v, f.Terms)
-	return c, v.Err(path)
+	err = load(path, &c, func(v *strictyaml.Checker) {
+		c.URL = strings.TrimRight(c.URL, "/")
+		c.check(v, f.Terms)
+	})
+	return c, err
 }
 
 func (c Config) check(v *strictyaml.Checker, terms *commitment.Commitment) {

@@ -9,8 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"reflect"
 	"regexp"
 	"slices"
@@ -74,16 +72,6 @@ func (l Lines) Of(key string) int {
 		key = key[:max(strings.LastIndexAny(key, ".["), 0)]
 	}
 	return l[key]
-}
-
-// ReadFile reads no more of a file than Decode needs in order to refuse it.
-func ReadFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
 }
 
 // Decode reads a document into the struct that target points to. Any error is an *Error.

@@ -1,6 +1,9 @@
 package strictyaml_test
 
 import (
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -67,6 +70,22 @@ func TestEachProblemNamesItsLineAndKey(t *testing.T) {
 		_, err := strictyaml.Decode("f", []byte(document), new(shop))
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestAFileIsReadAndCheckedAndOnlyAnOptionalOneMayBeMissing(t *testing.T) {
+	var got struct {
+		Price money.USD `yaml:"price" default:"1"`
+	}
+	path := filepath.Join(t.TempDir(), "shop.yaml")
+	check := func(v *strictyaml.Checker) { v.Require(got.Price < 5*money.Dollar, "price", "it is too dear") }
+	require.ErrorIs(t, strictyaml.Load(path, &got, check), fs.ErrNotExist)
+	require.NoError(t, strictyaml.LoadOptional(path, &got, check))
+	require.Equal(t, money.Dollar, got.Price)
+
+	require.NoError(t, os.WriteFile(path, []byte("# Ours.\nprice: 5\n"), 0o600))
+	require.EqualError(t, strictyaml.LoadOptional(path, &got, check), path+":2: price: it is too dear")
+	require.NoError(t, os.Symlink("gone.yaml", path+".link"))
+	require.ErrorIs(t, strictyaml.LoadOptional(path+".link", &got, check), fs.ErrNotExist)
 }
 
 func FuzzAnyDocumentIsReadOrRefused(f *testing.F) {

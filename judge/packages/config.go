@@ -1,12 +1,9 @@
 package packages
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,22 +28,16 @@ type Config struct {
 
 // ReadConfig reads the file in a folder. If there is none, it returns the defaults.
 func ReadConfig(folder string) (c Config, err error) {
-	path := filepath.Join(folder, ConfigFile)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		err = strictyaml.Defaults(&c)
-		return c, err
-	}
-	data, err := strictyaml.ReadFile(path)
-	if err != nil {
-		return c, err
-	}
-	v := strictyaml.Checker{}
-	if v.Lines, err = strictyaml.Decode(path, data, &c); err != nil {
-		return c, err
-	}
-	if !isURL(c.Advisories) && !filepath.IsAbs(c.Advisories) {
-		c.Advisories = filepath.Join(folder, c.Advisories)
-	}
+	err = strictyaml.LoadOptional(filepath.Join(folder, ConfigFile), &c, func(v *strictyaml.Checker) {
+		if !isURL(c.Advisories) && !filepath.IsAbs(c.Advisories) {
+			c.Advisories = filepath.Join(folder, c.Advisories)
+		}
+		c.check(v)
+	})
+	return c, err
+}
+
+func (c Config) check(v *strictyaml.Checker) {
 	v.Require(c.CacheSize > 0, "cache_size", "must be more than zero")
 	known := slices.Sorted(maps.Keys(forges()))
 	for _, e := range ecosystems() {
@@ -62,7 +53,6 @@ func ReadConfig(folder string) (c Config, err error) {
 			)
 		}
 	}
-	return c, v.Err(path)
 }
 
 func isURL(text string) bool {
