@@ -12,7 +12,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -105,11 +104,10 @@ type survey struct {
 
 // inspect holds an archive to the limits, whether the judge or an installer is going to unpack it.
 func (e *ecosystem) inspect(archive []byte) (s survey, err error) {
-	// A Debian package is an ar archive of formats that only dpkg reads, in the sandbox. Its first header has its date.
-	const dateFrom, dateTo = 24, 36
-	if e.name == "debian" && bytes.HasPrefix(archive, []byte("!<arch>\n")) && len(archive) > dateTo {
-		seconds, _ := strconv.ParseInt(strings.TrimSpace(string(archive[dateFrom:dateTo])), 10, 64) // Without one, its age is unknown.
-		return survey{newest: time.Unix(seconds, 0)}, nil
+	if e.opaque != nil {
+		if made, ok := e.opaque(archive); ok {
+			return survey{newest: made}, nil
+		}
 	}
 	room := new(allowance)
 	check := func(m member) error {
@@ -122,10 +120,9 @@ func (e *ecosystem) inspect(archive []byte) (s survey, err error) {
 		return room.admit(m)
 	}
 	s.commit, err = walk(archive, func(m member) error {
-		if err := check(m); err != nil || m.name != "data.tar.gz" {
+		if err := check(m); err != nil || e.nested == "" || m.name != e.nested {
 			return err
 		}
-		// A gem has its files in an archive of their own.
 		inner, err := m.read()
 		if err == nil {
 			_, err = walk(inner, check)

@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -8,7 +9,9 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/genesis-arena/gynt/judge/files"
 )
@@ -25,7 +28,7 @@ func debian() *ecosystem {
 			form := regexp.MustCompile(`'(https?://\S+/debian)/dists/` + debianRelease() + `/InRelease'`)
 			return append(form.FindStringSubmatch(setting(ctx, "apt-get", "update", "--print-uris")), "", "")[1]
 		},
-		resolve: resolveDebian, describe: describeDebian, script: debianInstaller,
+		resolve: resolveDebian, describe: describeDebian, opaque: dateOfDeb, script: debianInstaller,
 		env:   []string{"CPATH=" + dir + "/usr/include:" + dir + "/usr/include/" + triplet, "LIBRARY_PATH=" + libraries, "LD_LIBRARY_PATH=" + libraries},
 		flags: []string{"@" + dir + "/flags"},
 	}
@@ -113,4 +116,14 @@ func describeDebian(ctx context.Context, j *job, p *locked) error {
 		p.DatedBy = byAuthor
 	}
 	return nil
+}
+
+// dateOfDeb reads the first header of an ar archive, whose members are in formats that only dpkg reads.
+func dateOfDeb(archive []byte) (time.Time, bool) {
+	const dateFrom, dateTo = 24, 36
+	if !bytes.HasPrefix(archive, []byte("!<arch>\n")) || len(archive) <= dateTo {
+		return time.Time{}, false
+	}
+	seconds, _ := strconv.ParseInt(strings.TrimSpace(string(archive[dateFrom:dateTo])), 10, 64) // Without one, its age is unknown.
+	return time.Unix(seconds, 0), true
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/judge/service"
@@ -24,6 +25,8 @@ type ecosystem struct {
 	anyVersion, takesSource bool
 	// semantic is true if an exact version has three numbers.
 	semantic bool
+	// anySeparator is true if the registry takes dots, hyphens and underscores in a name for the same.
+	anySeparator bool
 
 	// registries is its official addresses. mirror returns the first of them as this machine's own client has it, if it can.
 	registries []string
@@ -35,6 +38,10 @@ type ecosystem struct {
 	// resolve fills the lock with names, versions and places. describe adds what the registry says of one.
 	resolve  func(context.Context, *job) error
 	describe func(context.Context, *job, *locked) error
+	// opaque returns the date of an archive that only the installer can read, in the sandbox, and false for any other.
+	opaque func(archive []byte) (time.Time, bool)
+	// nested is the member of an archive that has the package's files in an archive of their own.
+	nested string
 	// script installs. It starts in a copy of /input/out, which becomes the install.
 	script string
 

@@ -66,7 +66,7 @@ func (j *job) checkAdvisories(ctx context.Context) error {
 
 // sameName ignores separators only where the registry does. Elsewhere malware often differs from a good package by just one.
 func (j *job) sameName(a, b string) bool {
-	return strings.EqualFold(a, b) || j.osv == "PyPI" && plainName(a) == plainName(b)
+	return strings.EqualFold(a, b) || j.anySeparator && plainName(a) == plainName(b)
 }
 
 func (j *job) askOSV(ctx context.Context, name, version string) (all []advisory, _ error) {

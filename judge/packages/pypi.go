@@ -21,7 +21,7 @@ const standInTag = "-py30-none-any.whl"
 func pypi() *ecosystem {
 	return &ecosystem{
 		name: "pypi", osv: "PyPI", runtimes: []string{"python"}, client: "pip",
-		spelling: `\w[\w.-]*` + withExtras, takesSource: true,
+		spelling: `\w[\w.-]*` + withExtras, takesSource: true, anySeparator: true,
 		registries: []string{"https://pypi.org/simple", "https://files.pythonhosted.org"},
 		accept:     "application/vnd.pypi.simple.v1+json", serve: servePyPI,
 		resolve: resolvePyPI, describe: describePyPI,

@@ -12,7 +12,7 @@ func rubygems() *ecosystem {
 	return &ecosystem{
 		name: "rubygems", osv: "RubyGems", runtimes: []string{"ruby"}, client: "ruby", spelling: `\w[\w.-]*`,
 		registries: []string{"https://index.rubygems.org", "https://rubygems.org"},
-		resolve:    resolveGems, describe: describeGem,
+		resolve:    resolveGems, describe: describeGem, nested: "data.tar.gz",
 		// The list has each gem after those that it needs, which an extension's build may load.
 		script: `while read -r file; do
   GEM_HOME=$PWD gem install --silent --local --ignore-dependencies --no-document --install-dir . "/input/$file"
