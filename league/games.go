@@ -3,8 +3,6 @@ package league
 
 import (
 	"crypto/sha256"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/genesis-arena/gynt/league/internal/block"
@@ -31,93 +29,3 @@ func FindGame(name string) (*Game, error) {
 
 // seedOf turns a seed as people give it into a match's.
 func seedOf(text string) game.Seed { return sha256.Sum256([]byte(text)) }
-
-// Simulation is the outcome of many matches between built-in bots. A shared win is split.
-type Simulation struct {
-	Label        string             `json:"label"`
-	Game         string             `json:"game"`
-	Matches      int                `json:"matches"`
-	WinsBySeat   map[string]float64 `json:"wins_by_seat"`
-	WinsByTemper map[string]float64 `json:"wins_by_temperament"`
-	Collapses    int                `json:"collapses"`
-	Betrayals    int                `json:"betrayals"`
-}
-
-// Tempers returns the built-in bots' temperaments.
-func Tempers() (names []string) {
-	for _, temper := range game.Tempers() {
-		names = append(names, string(temper))
-	}
-	return names
-}
-
-// matches plays seeded ones. Each seat is dealt one of the field's temperaments, except that a guest, if there is one, takes each seat in turn.
-func matches(g *Game, count int, seed uint64, field []string, guest string, each func(i int, tempers []game.Temper, result *game.Result, betrayals int)) {
-	tempers := make([]game.Temper, len(g.Seats))
-	for i := range count {
-		own := seedOf(fmt.Sprint(seed, "/", i))
-		dice := own.Dice("tempers")
-		for seat := range tempers {
-			tempers[seat] = game.Temper(field[dice.Below(len(field))])
-		}
-		if guest != "" {
-			tempers[i%len(tempers)] = game.Temper(guest)
-		}
-		result, betrayals := g.Play(own, tempers)
-		each(i, tempers, result, betrayals)
-	}
-}
-
-// Simulate plays bots of some temperaments against each other, or of all if none is given.
-func Simulate(g *Game, count int, seed uint64, field ...string) (Simulation, error) {
-	if i := slices.IndexFunc(field, func(name string) bool { return !slices.Contains(Tempers(), name) }); i >= 0 {
-		return Simulation{}, refusef(Illegal, "there is no temperament %.40q; they are %s", field[i], strings.Join(Tempers(), ", "))
-	}
-	if len(field) == 0 {
-		field = Tempers()
-	}
-	s := Simulation{Label: "simulated", Game: g.Name, Matches: count, WinsBySeat: map[string]float64{}, WinsByTemper: map[string]float64{}}
-	matches(g, count, seed, field, "", func(_ int, tempers []game.Temper, result *game.Result, betrayals int) {
-		if s.Betrayals += betrayals; result.Collapsed {
-			s.Collapses++
-		}
-		for seat, name := range g.Seats {
-			share := result.Share(game.Seat(seat))
-			s.WinsBySeat[name] += share
-			s.WinsByTemper[string(tempers[seat])] += share
-		}
-	})
-	return s, nil
-}
-
-// Reply is how each temperament fares alone against a field.
-type Reply struct {
-	Field string `json:"field"`
-	// Places is the mean place, which is what a rating follows. Level seats take the mean of the places that they cover.
-	Places map[string]float64 `json:"mean_places"`
-	Best   string             `json:"best"`
-}
-
-// Replies tries every temperament against a field of each, on the same seeds.
-func Replies(g *Game, count int, seed uint64) (replies []Reply) {
-	for _, field := range Tempers() {
-		r := Reply{Field: field, Places: map[string]float64{}}
-		for _, guest := range Tempers() {
-			halves := 0
-			matches(g, count, seed, []string{field}, guest, func(i int, _ []game.Temper, result *game.Result, _ int) {
-				own := result.Ranks[i%len(g.Seats)]
-				halves += 2*own - 1
-				for _, rank := range result.Ranks {
-					if rank == own {
-						halves++
-					}
-				}
-			})
-			if r.Places[guest] = float64(halves) / float64(2*count); r.Best == "" || r.Places[guest] < r.Places[r.Best] {
-				r.Best = guest
-			}
-		}
-		replies = append(replies, r)
-	}
-	return replies
-}

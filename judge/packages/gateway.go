@@ -1,0 +1,68 @@
+package packages
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/genesis-arena/gynt/internal/wall"
+	"github.com/genesis-arena/gynt/judge/internal/bridge"
+)
+
+// gateway is all that a resolver can reach. Its path /N/REST is REST at the ecosystem's address N. It takes no upload, and passes on no header.
+func (j *job) gateway(ctx context.Context) *http.Server {
+	return &http.Server{
+		ReadHeaderTimeout: time.Minute,
+		ErrorLog:          log.New(io.Discard, "", 0),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			res, err := j.relay(ctx, r)
+			if _, refused := errors.AsType[*RefusedError](err); err != nil {
+				j.mu.Lock()
+				defer j.mu.Unlock()
+				if errors.Is(err, errTurnedAway) {
+					j.turnedAway = err
+				} else if !refused {
+					j.outage = cmp.Or(j.outage, err)
+				}
+				// A resolver would try any other status again, at length.
+				http.Error(w, err.Error(), http.StatusNotFound)
+				return
+			}
+			w.Header().Set("Content-Type", cmp.Or(res.Header.Get("Content-Type"), "application/octet-stream"))
+			w.Header().Set("Content-Length", strconv.Itoa(len(res.Body)))
+			w.WriteHeader(res.Status)
+			_, _ = w.Write(res.Body) // The resolver has gone.
+		}),
+	}
+}
+
+func (j *job) relay(ctx context.Context, r *http.Request) (wall.Response, error) {
+	bases := j.allRegistries(ctx)
+	first, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.RequestURI(), "/"), "/")
+	index, err := strconv.Atoi(first)
+	switch {
+	case r.Method != http.MethodGet && r.Method != http.MethodHead || err != nil || index < 0 || index >= len(bases):
+		return wall.Response{}, refusef("only the registry can be read")
+	case j.serve != nil:
+		body, err := j.serve(ctx, j, rest)
+		return wall.Response{Status: http.StatusOK, Header: http.Header{"Content-Type": {j.accept}}, Body: body}, err
+	}
+	res, err := j.request(ctx, bases, bases[index]+"/"+rest)
+	if bytes.HasPrefix(bytes.TrimLeft(res.Body, " \r\n\t\ufeff"), []byte("{")) {
+		// A resolver follows the addresses in the registry's JSON.
+		for i, base := range bases {
+			inside := fmt.Sprintf("http://%s/%d", bridge.Address, i)
+			res.Body = bytes.ReplaceAll(res.Body, []byte(base+"/"), []byte(inside+"/"))
+			res.Body = bytes.ReplaceAll(res.Body, []byte(strings.ReplaceAll(base+"/", "/", `\/`)), []byte(inside+"/"))
+		}
+	}
+	return res, err
+}
