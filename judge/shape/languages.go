@@ -20,6 +20,8 @@ type language struct {
 	// Files is extensions, and whole names.
 	Files []string
 	Like  string
+	// Comments finds those of which the grammar makes no node.
+	Comments string
 	// Scripts is true if it holds JavaScript or TypeScript.
 	Scripts                               bool
 	Types, Functions, Supertypes, Imports []string
@@ -52,6 +54,14 @@ func languageOf(name, text string) string {
 		}
 	}
 	return ""
+}
+
+// withoutComments takes out those that the reader could not tell from code.
+func (l language) withoutComments(text string) string {
+	if l.Comments == "" {
+		return text
+	}
+	return regexp.MustCompile("(?m)"+l.Comments).ReplaceAllString(text, "")
 }
 
 // patterns returns a language's own of one kind, with those of any that it is like.

@@ -3,6 +3,8 @@
 # A pattern is the last steps from the root to the name, with a space between them. A step is field:type(word)#place, and any part may be left
 # out. The word is the node's first, and the place is among its parent's named children, from 0. A part may list choices with |, and a
 # type may have * for any letters. A last step of .. means anywhere inside. A language also has all the patterns of the one that it is like.
+#
+# A grammar that skips its comments, and makes no nodes of them, has a regular expression for them in comments. They are taken out first.
 
 ada:
   files: [.adb, .ads]
@@ -37,6 +39,7 @@ cmake:
   imports: ["normal_command(include|find_package) argument_list #0"]
 cobol:
   files: [.cob, .cbl]
+  comments: '^.{6}[*/].*|\*>.*'
   types: ["identification_division program_name"]
   functions: ["paragraph_header|section_header name:"]
   imports: ["copy_statement book:"]

@@ -13,7 +13,7 @@ const longest = Math.max(0, ...question.names.map((name) => name.length)) + 4;
 const [trailLength, mostTrails, glance] = [7, 200, 40];
 
 await Parser.init({
-  // COBOL's scanner calls two functions of the C library that the runtime lacks.
+  // A grammar's scanner may call these two functions of the C library, which the runtime lacks.
   async instantiateWasm(imports, done) {
     const { instance, module } = await WebAssembly.instantiate(readFileSync("/grammars/web-tree-sitter.wasm"), imports);
     Object.assign(imports.env, { toupper: instance.exports.towupper, tolower: instance.exports.towlower });
@@ -46,8 +46,6 @@ function describe(text, { node, field, place }) {
  */
 async function read(found, grammar, text, line, scripts) {
   parser.setLanguage((grammars[grammar] ??= await Language.load(`/grammars/${grammar}.wasm`)));
-  // COBOL's grammar skips a comment in the seventh column, and makes no node of it.
-  if (grammar === "cobol") text = text.replace(/^.{6}[*/].*|\*>.*/gm, "");
   const tree = parser.parse(text);
   const [cursor, trail, inner] = [tree.walk(), [], []];
   let kept = 0;

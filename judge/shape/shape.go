@@ -50,7 +50,8 @@ func Check(ctx context.Context, tree files.Tree, want *contract.Shape, read func
 		if grammar := languageOf(name, text); grammar != "" && err != nil {
 			syntax.Fault += fmt.Sprintf("%s: %v\n", name, err)
 		} else if grammar != "" {
-			sources = append(sources, source{grammar, languages()[grammar].Scripts, text + "\n", name})
+			l := languages()[grammar]
+			sources = append(sources, source{grammar, l.Scripts, l.withoutComments(text) + "\n", name})
 		}
 	}
 	if len(sources) == 0 && syntax.Fault == "" {
