@@ -99,7 +99,6 @@ func Clean(name string) string { return path.Clean(strings.ReplaceAll(name, `\`,
 
 // Write makes a new folder of the tree, which anyone can read and, for what was built, run.
 func (t Tree) Write(folder string) error {
-	const open = 0o755
 	if err := t.checkPaths(); err != nil {
 		return err
 	}
@@ -109,20 +108,29 @@ func (t Tree) Write(folder string) error {
 			folders[parent] = true
 		}
 	}
-	// Modes are set afterwards, because the umask would take from them.
 	for _, name := range slices.SortedFunc(maps.Keys(folders), func(a, b string) int { return cmp.Compare(depth(a), depth(b)) }) {
 		at := filepath.Join(folder, name)
-		if err := cmp.Or(os.Mkdir(at, open), os.Chmod(at, open)); err != nil {
+		if err := openUp(at, os.Mkdir(at, open)); err != nil {
 			return err
 		}
 	}
 	for name, data := range t {
 		at := filepath.Join(folder, name)
-		if err := cmp.Or(os.WriteFile(at, data, open), os.Chmod(at, open)); err != nil {
+		if err := openUp(at, os.WriteFile(at, data, open)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+const open = 0o755
+
+// openUp gives what was just made the mode that the umask took from it. If it was not made, it is somebody else's.
+func openUp(path string, making error) error {
+	if making != nil {
+		return making
+	}
+	return os.Chmod(path, open)
 }
 
 func depth(name string) int {
