@@ -15,7 +15,7 @@ var urlPattern = regexp.MustCompile(`(?i)\b(?:https?|wss?|ftps?|sftp|ssh|smtps?|
 // hosts returns those of a line's URLs, but not the ones that only name a standard or a licence.
 func hosts(line string) (found []string) {
 	names := []string{"www.w3.org", "json-schema.org", "schema.org", "www.apache.org", "www.gnu.org", "opensource.org", "spdx.org", "creativecommons.org"}
-	for _, url := range urlPattern.FindAllStringSubmatch(line, maxViolations) {
+	for _, url := range urlPattern.FindAllStringSubmatch(line, -1) {
 		if host := strings.TrimRight(strings.ToLower(url[1]), "."); !slices.Contains(names, host) {
 			found = append(found, host+url[2])
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/plain"
 	"github.com/genesis-arena/gynt/judge/files"
 	"github.com/genesis-arena/gynt/judge/policy"
 	"github.com/genesis-arena/gynt/judge/service"
@@ -91,4 +92,22 @@ func TestMissesAndFalseAlarmsOnTheLabelledSet(t *testing.T) {
 	}
 	require.Equal(t, map[string]int{"clean": 80, "forbidden_word": 20, "host": 20, "personal_data": 20, "targeting": 20}, total)
 	require.Equal(t, map[string]int{"clean": 2, "host": 9, "personal_data": 4, "targeting": 5}, wrong, "docs/judge.md gives these figures")
+}
+
+func FuzzNoCodeHidesAHostThatFollowsItOnItsLine(f *testing.F) {
+	f.Add("call('+1 (202) 555-0143', 'GB82 WEST 1234 5698 7654 32', 4111111111111111)\r# ann [at] example [dot] com")
+	f.Add("\x00\xff pr\u200bófit by tracking people")
+	f.Add(strings.Repeat("https://api.allowed.test/ ", 60))
+	f.Fuzz(func(t *testing.T, code string) {
+		const listed = 50
+		// The first line keeps the code from choosing another encoding for the file.
+		found := check(t, "", "#\n"+code+" https://other.test/")
+		require.LessOrEqual(t, len(found), listed)
+		for _, v := range found {
+			require.NoError(t, plain.Check(v.Detail, service.MaxText))
+		}
+		if len(found) < listed {
+			require.Contains(t, fmt.Sprint(found), "other.test is not on the allow-list")
+		}
+	})
 }
