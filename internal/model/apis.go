@@ -92,7 +92,8 @@ func messagesReply(body []byte) (Reply, error) {
 	if json.Unmarshal(body, &answer) != nil || answer.Content == nil {
 		return Reply{}, errShape
 	}
-	reply := Reply{InputTokens: answer.Usage.Input + answer.Usage.Written + answer.Usage.Read, OutputTokens: answer.Usage.Output}
+	input := uint64(answer.Usage.Input) + uint64(answer.Usage.Written) + uint64(answer.Usage.Read)
+	reply := Reply{InputTokens: uint32(min(input, mostBelieved)), OutputTokens: answer.Usage.Output}
 	for _, block := range answer.Content {
 		if block.Type == "text" {
 			reply.Text += block.Text
