@@ -85,7 +85,8 @@ type allowance struct{ size, files atomic.Int64 }
 // admit refuses a member that leaves its folder, or is past a limit.
 func (a *allowance) admit(m member) error {
 	switch {
-	case !filepath.IsLocal(strings.ReplaceAll(m.name, `\`, "/")):
+	// Some installers take a backslash for a separator, and the judge does not. A path must stay inside either way.
+	case !filepath.IsLocal(m.name), !filepath.IsLocal(strings.ReplaceAll(m.name, `\`, "/")):
 		return refusef("its archive has a path that leaves its folder: %.80q", m.name)
 	case m.Size() < 0 || m.Size() > maxUnpacked || a.size.Add(m.Size()) > maxUnpacked || a.files.Add(1) > maxFiles:
 		return refusef("it unpacks to more than %s, or %d files", contract.Size(maxUnpacked), maxFiles)

@@ -146,7 +146,7 @@ func drop(entry string) bool {
 // readLock returns nil for one that is missing or damaged, which is then made again.
 func (c cache) readLock(key string) (l *lock) {
 	data, _ := os.ReadFile(filepath.Join(c.folder, "locks", key))
-	if json.Unmarshal(data, &l) != nil {
+	if json.Unmarshal(data, &l) != nil || l == nil || slices.Contains(l.Packages, nil) {
 		return nil
 	}
 	return l

@@ -65,7 +65,7 @@ func resolveCrates(ctx context.Context, j *job) error {
 		}
 		p := &locked{Entry: Entry{Name: found.Name, Version: found.Version}, Place: "vendor/" + found.Name + "-" + found.Version, Unpack: true, Strip: true}
 		for _, need := range found.Dependencies {
-			p.Needs = append(p.Needs, strings.Fields(need)[0])
+			p.Needs = append(p.Needs, firstWord(need))
 		}
 		j.lock.Files[p.Place+"/.cargo-checksum.json"] = encode(map[string]any{"files": struct{}{}, "package": found.Checksum})
 		j.lock.Packages = append(j.lock.Packages, p)

@@ -82,11 +82,11 @@ func resolveDebian(ctx context.Context, j *job) error {
 			field[name] = strings.TrimSpace(value)
 		}
 		p := &locked{
-			Entry: Entry{Name: field["Package"], Version: field["Version"]}, Source: strings.Split(field["Source"], " ")[0],
+			Entry: Entry{Name: field["Package"], Version: field["Version"]}, Source: firstWord(field["Source"]),
 			URL: j.registry(ctx, 0) + "/" + field["Filename"], Digest: digest{"sha256", field["SHA256"]}, Place: field["Package"] + ".deb",
 		}
 		for need := range strings.FieldsFuncSeq(field["Depends"]+","+field["Pre-Depends"], func(r rune) bool { return r == ',' || r == '|' }) {
-			p.Needs = append(p.Needs, strings.Split(strings.Fields(need)[0], ":")[0])
+			p.Needs = append(p.Needs, strings.Split(firstWord(need), ":")[0])
 		}
 		j.lock.Packages = append(j.lock.Packages, p)
 	}

@@ -132,6 +132,9 @@ func plainName(name string) string {
 	return separators.ReplaceAllString(strings.ToLower(name), "-")
 }
 
+// firstWord returns nothing for a blank text.
+func firstWord(text string) string { return append(strings.Fields(text), "")[0] }
+
 // stubFiles returns a stub's file, or the files in its folder, by their paths from where the stub is.
 func stubFiles(s *service.Service, p service.Package) files.Tree {
 	stub, tree := files.Clean(p.Stub), files.Tree{}

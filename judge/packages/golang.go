@@ -64,8 +64,10 @@ func resolveGo(ctx context.Context, j *job) error {
 		needs[from] = append(needs[from], strings.Split(to, "@")[0])
 	}
 	for line := range strings.Lines(string(out["go.sum"])) {
-		fields := strings.Fields(line)
-		sums[fields[0]+"@"+fields[1]] = fields[2]
+		const columns = 3
+		if fields := strings.Fields(line); len(fields) == columns {
+			sums[fields[0]+"@"+fields[1]] = fields[2]
+		}
 	}
 	delete(out, "graph")
 	j.lock.Files = out

@@ -90,6 +90,19 @@ func (j *job) fetch(ctx context.Context) error {
 			j.lock.Packages = append(j.lock.Packages, &s.locked)
 		}
 	}
+	if err := j.checkLock(); err != nil {
+		return err
+	}
+	slices.SortFunc(j.lock.Packages, func(a, b *locked) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Place, b.Place)) })
+	// The advisories come first, since a registry takes malware down, and that it is gone would be the lesser news.
+	if err := j.checkAdvisories(ctx); err != nil {
+		return err
+	}
+	return j.each(ctx, j.vet)
+}
+
+// checkLock refuses what a resolver should not have chosen.
+func (j *job) checkLock() error {
 	if len(j.lock.Packages) > maxLocked {
 		return refusef("they come to %d packages, and the limit is %d", len(j.lock.Packages), maxLocked)
 	}
@@ -98,12 +111,7 @@ func (j *job) fetch(ctx context.Context) error {
 	if i := slices.IndexFunc(j.lock.Packages, func(p *locked) bool { return !spelled(p.Name) }); i >= 0 {
 		return refusef("%.80q is not a name in %s", j.lock.Packages[i].Name, j.name)
 	}
-	slices.SortFunc(j.lock.Packages, func(a, b *locked) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Place, b.Place)) })
-	// The advisories come first, since a registry takes malware down, and that it is gone would be the lesser news.
-	if err := j.checkAdvisories(ctx); err != nil {
-		return err
-	}
-	return j.each(ctx, j.vet)
+	return nil
 }
 
 // wanted returns what the service asks of the registry.

@@ -64,7 +64,7 @@ func describeMaven(ctx context.Context, j *job, p *locked) error {
 	for _, kind := range []string{"sha256", "sha1"} {
 		sum, err := j.get(ctx, address+"."+kind)
 		if _, missing := errors.AsType[*RefusedError](err); !missing {
-			p.Digest = digest{kind, append(strings.Fields(string(sum)), "")[0]}
+			p.Digest = digest{kind, firstWord(string(sum))}
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package packages
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -42,18 +43,15 @@ func resolvePackagist(ctx context.Context, j *job) error {
 	var resolved struct{ Packages []object }
 	err = json.Unmarshal(out["composer.lock"], &resolved)
 	for _, found := range resolved.Packages {
+		if found == nil {
+			return errors.New("composer listed a package that is null")
+		}
 		needs, _ := found["require"].(object)
 		name := fmt.Sprint(found["name"])
 		found["install-path"] = "../" + name
 		j.lock.Packages = append(j.lock.Packages, &locked{
-			Entry: Entry{
-				Name:    name,
-				Version: fmt.Sprint(found["version"]),
-			},
-			Needs:  slices.Sorted(maps.Keys(needs)),
-			Place:  "out/vendor/" + name,
-			Unpack: true,
-			Strip:  true,
+			Entry: Entry{Name: name, Version: fmt.Sprint(found["version"])},
+			Needs: slices.Sorted(maps.Keys(needs)), Place: "out/vendor/" + name, Unpack: true, Strip: true,
 		})
 	}
 	j.lock.Files["out/composer.json"] = encode(object{"require": wanted, "config": config})

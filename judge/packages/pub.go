@@ -44,6 +44,9 @@ dart pub deps --json >packages.json`, files.Tree{"out/pubspec.yaml": manifest})
 		}
 	}
 	for _, entry := range config.Packages {
+		if entry == nil {
+			return errors.New("pub listed a package that is null")
+		}
 		entry["rootUri"] = entry["name"]
 	}
 	j.lock.Files["out/package_config.json"] = encode(map[string]any{"configVersion": 2, "packages": config.Packages})

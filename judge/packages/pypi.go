@@ -53,7 +53,13 @@ type pypiFile struct {
 	Uploaded       string            `json:"upload-time,omitempty"`
 }
 
-var sourceName = regexp.MustCompile(`-(\d[\w.!+]*?)\.(tar\.gz|zip)$`)
+// pythonVersion is one that can stand in a file's name.
+const pythonVersion = `\d[\w.!+]*?`
+
+var (
+	sourceName    = regexp.MustCompile(`-(` + pythonVersion + `)\.(tar\.gz|zip)$`)
+	sourceVersion = regexp.MustCompile(`^` + pythonVersion + `$`)
+)
 
 // offered returns the name under which pip is offered a file, or nothing.
 func (f pypiFile) offered(project string) string {

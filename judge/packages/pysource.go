@@ -27,7 +27,7 @@ func (s *source) requirements() (r requirements, err error) {
 	if s.Stub == "" {
 		r, err = readRequirements(s.archive)
 	}
-	if r.version = cmp.Or(s.Version, r.version); !sourceName.MatchString("-" + r.version + ".zip") {
+	if r.version = cmp.Or(s.Version, r.version); !sourceVersion.MatchString(r.version) {
 		r.version = "0"
 	}
 	return r, err

@@ -32,7 +32,11 @@ func put(root *os.Root, name string, data []byte, executable bool) error {
 	if executable {
 		mode = openFolder
 	}
-	return cmp.Or(makeFolder(root, path.Dir(name)), root.WriteFile(name, data, mode), root.Chmod(name, mode))
+	// The name may be a folder's, which with a file's mode could not be removed.
+	if err := cmp.Or(makeFolder(root, path.Dir(name)), root.WriteFile(name, data, mode)); err != nil {
+		return err
+	}
+	return root.Chmod(name, mode)
 }
 
 // unpack writes an archive's plain files under a folder.
