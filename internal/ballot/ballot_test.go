@@ -50,3 +50,28 @@ func TestAListHasOneFormOnly(t *testing.T) {
 		require.Error(t, err, other)
 	}
 }
+
+func FuzzAListThatPassesCountsEachSupporterOnce(f *testing.F) {
+	list, terms := listOf("rally", "audit:hive", "rally"), commitment.Exhibition()
+	list.Supporters[commitment.Hive] = 4
+	f.Add(list.Canonical())
+	f.Add(listOf().Canonical())
+	f.Fuzz(func(t *testing.T, document []byte) {
+		list, err := ballot.Read(document)
+		if err != nil || list.Check(terms) != nil {
+			return
+		}
+		require.Equal(t, document, list.Canonical())
+		winner, votes := list.Winner("seed")
+		voters := map[string]bool{}
+		for _, b := range list.Ballots {
+			if b.Choice == winner {
+				voters[b.Supporter] = true
+			}
+		}
+		require.Len(t, voters, int(votes))
+		if votes > 0 {
+			require.Contains(t, ballot.Choices(terms, list.Day), winner)
+		}
+	})
+}

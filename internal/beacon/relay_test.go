@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,10 +15,10 @@ import (
 	"github.com/genesis-arena/gynt/internal/beacon"
 )
 
-func relay(t *testing.T, handler http.HandlerFunc) string {
-	t.Helper()
+func relay(tb testing.TB, handler http.HandlerFunc) string {
+	tb.Helper()
 	server := httptest.NewServer(handler)
-	t.Cleanup(server.Close)
+	tb.Cleanup(server.Close)
 	return server.URL
 }
 
@@ -50,4 +51,18 @@ func TestOneHonestRelayIsEnoughAndNoneIsTrusted(t *testing.T) {
 	}
 	_, err = beacon.Fetch(t.Context(), []string{honest}, beacon.Quicknet, 7)
 	require.ErrorContains(t, err, "not that of drand quicknet for round 7", "a real beacon of another round")
+}
+
+func FuzzARelayCanGiveOnlyTheGenuineBeacon(f *testing.F) {
+	genuine := beacon.Bundled()
+	f.Add(fmt.Sprintf(`{"round":%d,"signature":"%X","previous_signature":"00"}`, genuine.Round, genuine.Signature))
+	f.Add(fmt.Sprintf(`{"round":7,"signature":"c0%094d"}`, 0))
+	var answer atomic.Pointer[string]
+	address := relay(f, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, *answer.Load()) })
+	f.Fuzz(func(t *testing.T, text string) {
+		answer.Store(&text)
+		if got, err := beacon.Fetch(t.Context(), []string{address}, beacon.Quicknet, beacon.Latest); err == nil {
+			require.Equal(t, genuine, got)
+		}
+	})
 }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/http"
+	"net/netip"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -175,4 +177,34 @@ func TestAHostThatAsksForAPauseGetsItAndHoldsUpNoOther(t *testing.T) {
 		require.ErrorIs(t, err, wall.ErrResting)
 		require.EqualValues(t, 2, hits.Load())
 	}
+}
+
+// The guard is given a resolver and a dialer that only take notes, so nothing is sent.
+func FuzzOnlyAListedHostIsResolvedAndOnlyAPublicAddressIsDialled(f *testing.F) {
+	f.Add("https://API.example.com.:443/a?b", netip.MustParseAddr(fakenet.Public).AsSlice())
+	f.Add("https://api.example.com@other.example.com", []byte{10, 0, 0, 1})
+	f.Add("https://api.example.com", netip.MustParseAddr("::ffff:127.0.0.1").AsSlice())
+	f.Add("https://[::1%25api.example.com]", netip.MustParseAddr("64:ff9b::a00:1").AsSlice())
+	f.Fuzz(func(t *testing.T, target string, answer []byte) {
+		address, _ := netip.AddrFromSlice(answer)
+		var resolved []string
+		var dialled []netip.AddrPort
+		_, err := wall.New(wall.Network{
+			Resolve: func(_ context.Context, host string) ([]netip.Addr, error) {
+				resolved = append(resolved, host)
+				return []netip.Addr{address}, nil
+			},
+			Dial: func(_ context.Context, to netip.AddrPort) (net.Conn, error) {
+				dialled = append(dialled, to)
+				return nil, net.ErrClosed
+			},
+		}).Do(t.Context(), allow("api.example.com"), get(target))
+		require.Error(t, err)
+		require.Subset(t, []string{"api.example.com"}, resolved)
+		for _, to := range dialled {
+			require.Equal(t, netip.AddrPortFrom(address.Unmap(), 443), to)
+			require.True(t, to.Addr().IsGlobalUnicast() && !to.Addr().IsPrivate(), to)
+		}
+		require.Equal(t, wall.Host(target), wall.Host(wall.Host(target)), "a host has one spelling")
+	})
 }

@@ -79,3 +79,19 @@ func TestAPathThatWasSentCannotLeaveItsFolder(t *testing.T) {
 		require.Error(t, err, name)
 	}
 }
+
+func FuzzASubmissionThatIsAcceptedIsReadBackTheSame(f *testing.F) {
+	f.Add(manifest, "src/main.py")
+	f.Add(manifest+"hosts: [api.example.com]\npackages: [{name: twice, version: 1.0}]\nauthor: {agent: ann, tokens: 5}\n", `src\main.py`)
+	f.Fuzz(func(t *testing.T, manifest, name string) {
+		s, err := service.FromTexts(map[string]string{service.ManifestFile: manifest, name: ""})
+		if err != nil {
+			return
+		}
+		require.Contains(t, s.Files, s.Entry)
+		again, err := service.FromCanonical(s.Canonical())
+		require.NoError(t, err)
+		require.Equal(t, s.Manifest, again.Manifest)
+		require.Equal(t, s.Hash(), again.Hash())
+	})
+}

@@ -237,3 +237,29 @@ func FuzzVerify(f *testing.F) {
 		require.Error(t, err)
 	})
 }
+
+func FuzzWhateverSeatsSendTheMatchEndsInAReplayThatVerifies(f *testing.F) {
+	f.Add(`[{"kind": "message", "seat": "amber", "to": "JADE", "talk": " <b>\n", "action": {"move": "Hunt"}}, {"kind": "message", "seat": "Jade", "stand": true},
+{"kind": "deadline"}, {"kind": "remark", "seat": "Ruby", "talk": "sorry"}, {"kind": "decision", "seat": "Ruby", "action": {"move": "protect"}}]`, "\xff")
+	f.Add(`[{"kind": "message", "seat": "Energy", "round": 1}, {"kind": "ready", "seat": "Energy"}, {"kind": "outcome", "scores": [9]}, {"kind": "deadline"},
+{"kind": "decision", "seat": "Finance", "action": {"move": "skim", "intensity": 3, "target": "power"}}]`, "\u202e hello")
+	f.Fuzz(func(t *testing.T, script, talk string) {
+		var events []match.Event
+		if json.Unmarshal([]byte(script), &events) != nil {
+			return
+		}
+		for _, g := range games {
+			s := story{Match: newMatch(g, 1, match.RevealAll, false), t: t}
+			for _, e := range events {
+				before := *s.Match
+				e.Talk += talk // JSON cannot carry every byte.
+				if _, err := s.Take(e); err != nil {
+					require.ErrorAs(t, err, new(*match.RefusedError))
+					require.Equal(t, before, *s.Match, "a refusal changes nothing")
+				}
+			}
+			again := s.finish()
+			require.Equal(t, s.History(match.Hindsight), again.History(match.Hindsight))
+		}
+	})
+}
