@@ -11,7 +11,7 @@ import (
 // Limits on a tournament's runs.
 const (
 	DefaultRuns = 3
-	MaxRuns     = 100
+	maxRuns     = 100
 )
 
 // Outcome is what becomes of a challenger.
@@ -46,8 +46,8 @@ type Tournament struct {
 
 // Tournament runs both on one contract: the champion's, with any cases that the challenger's adds, so that a bug fix can win.
 func (j *Judge) Tournament(ctx context.Context, champion, challenger Submission, runs int) (t *Tournament, err error) {
-	if runs < 1 || runs > MaxRuns {
-		return nil, unfitf("a tournament has 1 to %d runs", MaxRuns)
+	if runs < 1 || runs > maxRuns {
+		return nil, unfitf("a tournament has 1 to %d runs", maxRuns)
 	}
 	t = &Tournament{Bout: Bout{Runs: runs, Champion: champion.Service.Hash()}}
 	if t.Contract, err = champion.Contract.With(challenger.Contract); err != nil {

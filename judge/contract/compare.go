@@ -45,7 +45,7 @@ func (c Case) Mismatch(output []byte) string {
 
 // Mismatch says how a value misses the metric, or nothing if it passes.
 func (m Metric) Mismatch(value Number) string {
-	if value.Within(m.Tolerance, m.Expect) {
+	if value.within(m.Tolerance, m.Expect) {
 		return ""
 	}
 	return fmt.Sprintf("expected %v, give or take %v, and got %v", m.Expect, m.Tolerance, value)

@@ -20,12 +20,12 @@ func Load(path string) (*Contract, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, data, func(name string) ([]byte, error) { return files.ReadFile(filepath.Dir(path), name) })
+	return parse(path, data, func(name string) ([]byte, error) { return files.ReadFile(filepath.Dir(path), name) })
 }
 
 // FromFiles reads a contract whose other files are in a tree.
 func FromFiles(document []byte, beside files.Tree) (*Contract, error) {
-	return Parse("contract.yaml", document, func(name string) ([]byte, error) {
+	return parse("contract.yaml", document, func(name string) ([]byte, error) {
 		if data, found := beside[name]; found {
 			return data, nil
 		}
@@ -42,8 +42,8 @@ func FromCanonical(data []byte) (*Contract, error) {
 	return c, c.check("the contract", nil)
 }
 
-// Parse reads a contract, whose errors name a file. It calls read for each file that the contract names.
-func Parse(file string, data []byte, read func(name string) ([]byte, error)) (*Contract, error) {
+// parse reads a contract, whose errors name a file. It calls read for each file that the contract names.
+func parse(file string, data []byte, read func(name string) ([]byte, error)) (*Contract, error) {
 	if bytes.HasPrefix(data, []byte(`{"format":"`+format)) {
 		return FromCanonical(data)
 	}

@@ -83,9 +83,9 @@ func (n *Number) Set(text string) error {
 	return nil
 }
 
-// Within reports whether a number is no further than a tolerance from another. It reckons in
+// within reports whether a number is no further than a tolerance from another. It reckons in
 // the decimals that were written, so that 1.1 is within 0.1 of 1.0 as any reader expects.
-func (n Number) Within(tolerance, of Number) bool {
+func (n Number) within(tolerance, of Number) bool {
 	decimal := func(n Number) *big.Rat {
 		exact, _ := new(big.Rat).SetString(strconv.FormatFloat(float64(min(n, math.MaxFloat64)), 'g', -1, 64))
 		return exact

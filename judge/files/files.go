@@ -24,9 +24,9 @@ import (
 
 // Limits on a tree.
 const (
-	MaxEntries = 1000
+	maxEntries = 1000
 	MaxBytes   = 4 << 20
-	MaxDepth   = 16
+	maxDepth   = 16
 	maxPath    = 255
 )
 
@@ -59,8 +59,8 @@ func (t Tree) Size() (size int) {
 // Check returns an error for a tree that is past a limit, or could not be written inside one folder.
 func (t Tree) Check() error {
 	switch {
-	case len(t) > MaxEntries:
-		return fmt.Errorf("it has more than %d files", MaxEntries)
+	case len(t) > maxEntries:
+		return fmt.Errorf("it has more than %d files", maxEntries)
 	case t.Size() > MaxBytes:
 		return errTooLarge
 	}
@@ -86,8 +86,8 @@ var errTooLarge = fmt.Errorf("it has more than %d MiB", MaxBytes>>20)
 // CheckPath accepts a relative path that stays inside its folder.
 func CheckPath(name string) error {
 	switch {
-	case strings.Count(name, "/") >= MaxDepth:
-		return fmt.Errorf("%.60q is nested deeper than %d folders", name, MaxDepth)
+	case strings.Count(name, "/") >= maxDepth:
+		return fmt.Errorf("%.60q is nested deeper than %d folders", name, maxDepth)
 	case !fs.ValidPath(name) || name == "." || strings.Contains(name, `\`) || plain.Check(name, maxPath) != nil:
 		return fmt.Errorf("%.60q is not a path inside the folder, of up to %d bytes, such as src/main.py", name, maxPath)
 	}
@@ -142,7 +142,7 @@ func depth(name string) int {
 
 // DecodeJSON reads one document with no unknown field. It first counts the values, each of which may take far more memory than bytes.
 func DecodeJSON(data []byte, target any) error {
-	const mostTokens = 50 * MaxEntries
+	const mostTokens = 50 * maxEntries
 	tokens := json.NewDecoder(bytes.NewReader(data))
 	for count := 0; ; count++ {
 		if _, err := tokens.Token(); err != nil {

@@ -41,12 +41,12 @@ func (w *walker) walk(folder string) error {
 	if err != nil {
 		return err
 	}
-	entries, err := dir.ReadDir(MaxEntries + 1)
+	entries, err := dir.ReadDir(maxEntries + 1)
 	if dir.Close(); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if w.entries += len(entries); w.entries > MaxEntries {
-		return fmt.Errorf("it has more than %d files and folders", MaxEntries)
+	if w.entries += len(entries); w.entries > maxEntries {
+		return fmt.Errorf("it has more than %d files and folders", maxEntries)
 	}
 	for _, entry := range entries {
 		if clutter(entry.Name()) {
@@ -108,7 +108,7 @@ func readFile(root *os.Root, name string, limit int) ([]byte, error) {
 
 // ReadTar reads the plain files of a tar stream that untrusted code made, and drops all else.
 func ReadTar(stream []byte) (Tree, error) {
-	const mostFiles = 20 * MaxEntries
+	const mostFiles = 20 * maxEntries
 	tree, size := Tree{}, int64(0)
 	for reader := tar.NewReader(bytes.NewReader(stream)); ; {
 		entry, err := reader.Next()

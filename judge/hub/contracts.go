@@ -60,8 +60,8 @@ type Briefs struct {
 	Contracts []Brief `json:"contracts"`
 }
 
-// Briefs returns what authors may know of the hub's contracts.
-func (h *Hub) Briefs() Briefs {
+// briefs returns what authors may know of the hub's contracts.
+func (h *Hub) briefs() Briefs {
 	briefs := Briefs{[]Brief{}}
 	for _, name := range slices.Sorted(maps.Keys(h.Contracts)) {
 		c := h.Contracts[name]

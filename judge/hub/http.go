@@ -51,16 +51,16 @@ type allowance struct {
 func (h *Hub) Handler(log *slog.Logger) http.Handler {
 	a, mux := &api{Hub: h, log: log, users: map[string]*allowance{}}, http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		httpx.JSON(w, http.StatusOK, map[string]any{"ok": true, "queue": h.Queue.Length(), "public_key": h.Home.PublicKey()})
+		httpx.JSON(w, http.StatusOK, map[string]any{"ok": true, "queue": h.Queue.length(), "public_key": h.Home.PublicKey()})
 	})
-	mux.Handle("POST /v1/submissions", a.route(withBody(h.Submit)))
-	mux.Handle("POST /v1/policy", a.route(withBody(h.Screen)))
-	mux.Handle("GET /v1/contracts", a.route(func(*http.Request, User) (any, error) { return h.Briefs(), nil }))
-	mux.Handle("GET /v1/records", a.route(func(r *http.Request, u User) (any, error) {
-		return h.History(r.Context(), u, r.URL.Query().Get("service"))
+	mux.Handle("POST /v1/submissions", a.route(withBody(h.submit)))
+	mux.Handle("POST /v1/policy", a.route(withBody(h.screen)))
+	mux.Handle("GET /v1/contracts", a.route(func(*http.Request, sender) (any, error) { return h.briefs(), nil }))
+	mux.Handle("GET /v1/records", a.route(func(r *http.Request, u sender) (any, error) {
+		return h.history(r.Context(), u, r.URL.Query().Get("service"))
 	}))
-	mux.Handle("GET /v1/records/{id}", a.route(func(r *http.Request, u User) (any, error) { return h.Record(r.Context(), u, r.PathValue("id")) }))
-	mux.Handle("/mcp", a.admit(func(w http.ResponseWriter, r *http.Request, u User) { a.allowance(u.Owner).tools.ServeHTTP(w, r) }))
+	mux.Handle("GET /v1/records/{id}", a.route(func(r *http.Request, u sender) (any, error) { return h.record(r.Context(), u, r.PathValue("id")) }))
+	mux.Handle("/mcp", a.admit(func(w http.ResponseWriter, r *http.Request, u sender) { a.allowance(u.Owner).tools.ServeHTTP(w, r) }))
 	return mux
 }
 
@@ -85,7 +85,7 @@ var (
 )
 
 // admit lets a request through if it has a token, is within that token's rate, and has a body of bounded size.
-func (a *api) admit(next func(http.ResponseWriter, *http.Request, User)) http.HandlerFunc {
+func (a *api) admit(next func(http.ResponseWriter, *http.Request, sender)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		owner, err := a.Home.Holder(r.Context(), strings.TrimSpace(token))
@@ -98,7 +98,7 @@ func (a *api) admit(next func(http.ResponseWriter, *http.Request, User)) http.Ha
 		}
 		left := a.allowance(owner)
 		if !left.rate.Allow() || !left.inFlight.TryAcquire(1) {
-			a.fail(w, r, ErrBusy)
+			a.fail(w, r, errBusy)
 			return
 		}
 		defer left.inFlight.Release(1)
@@ -106,7 +106,7 @@ func (a *api) admit(next func(http.ResponseWriter, *http.Request, User)) http.Ha
 			a.fail(w, r, err)
 			return
 		}
-		next(w, r, User{Owner: owner})
+		next(w, r, sender{Owner: owner})
 	}
 }
 
@@ -123,14 +123,14 @@ func buffer(w http.ResponseWriter, r *http.Request) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return errTooLarge
 	} else if err != nil {
-		return InputError{err}
+		return inputError{err}
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	return connection.SetReadDeadline(time.Time{})
 }
 
-func (a *api) route(answer func(*http.Request, User) (any, error)) http.HandlerFunc {
-	return a.admit(func(w http.ResponseWriter, r *http.Request, user User) {
+func (a *api) route(answer func(*http.Request, sender) (any, error)) http.HandlerFunc {
+	return a.admit(func(w http.ResponseWriter, r *http.Request, user sender) {
 		if result, err := answer(r, user); err != nil {
 			a.fail(w, r, err)
 		} else {
@@ -139,12 +139,12 @@ func (a *api) route(answer func(*http.Request, User) (any, error)) http.HandlerF
 	})
 }
 
-func withBody[In, Out any](do func(context.Context, User, In) (Out, error)) func(*http.Request, User) (any, error) {
-	return func(r *http.Request, user User) (any, error) {
+func withBody[In, Out any](do func(context.Context, sender, In) (Out, error)) func(*http.Request, sender) (any, error) {
+	return func(r *http.Request, user sender) (any, error) {
 		var in In
 		body, _ := io.ReadAll(r.Body) // It is in memory.
 		if err := files.DecodeJSON(body, &in); err != nil {
-			return nil, InputError{fmt.Errorf("the request is not the JSON that is expected: %w", err)}
+			return nil, inputError{fmt.Errorf("the request is not the JSON that is expected: %w", err)}
 		}
 		return do(r.Context(), user, in)
 	}
@@ -152,7 +152,7 @@ func withBody[In, Out any](do func(context.Context, User, In) (Out, error)) func
 
 func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	status := http.StatusInternalServerError
-	switch _, bad := errors.AsType[InputError](err); {
+	switch _, bad := errors.AsType[inputError](err); {
 	case bad:
 		status = http.StatusBadRequest
 	case errors.Is(err, errNoToken):
@@ -162,7 +162,7 @@ func (a *api) fail(w http.ResponseWriter, r *http.Request, err error) {
 		status = http.StatusNotFound
 	case errors.Is(err, errTooLarge):
 		status = http.StatusRequestEntityTooLarge
-	case errors.Is(err, ErrBusy):
+	case errors.Is(err, errBusy):
 		status = http.StatusTooManyRequests
 		w.Header().Set("Retry-After", retryAfter)
 	case r.Context().Err() == nil:

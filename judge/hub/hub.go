@@ -47,10 +47,10 @@ type Request struct {
 	ContractFiles map[string]string `json:"contract_files,omitempty" jsonschema:"the files that your own contract names, by path"`
 }
 
-// InputError reports a request that its sender must change.
-type InputError struct{ error }
+// inputError reports a request that its sender must change.
+type inputError struct{ error }
 
-func (e InputError) Unwrap() error { return e.error }
+func (e inputError) Unwrap() error { return e.error }
 
 // Entry is a record, and its id.
 type Entry struct {
@@ -74,20 +74,20 @@ func (h *Hub) contract(r Request) (*contract.Contract, error) {
 	return contract.FromFiles([]byte(r.Contract), beside)
 }
 
-// User is whoever sent a request.
-type User struct {
+// sender is whoever sent a request.
+type sender struct {
 	// Owner is their token's name, or empty for the hub's own user.
 	Owner string
 	// Client is what their program calls itself.
 	Client string
 }
 
-// Submit waits its turn, judges a request and keeps the record.
-func (h *Hub) Submit(ctx context.Context, user User, r Request) (Entry, error) {
+// submit waits its turn, judges a request and keeps the record.
+func (h *Hub) submit(ctx context.Context, user sender, r Request) (Entry, error) {
 	s, serviceErr := service.FromTexts(r.Files)
 	c, contractErr := h.contract(r)
 	if err := errors.Join(serviceErr, contractErr); err != nil {
-		return Entry{}, InputError{err}
+		return Entry{}, inputError{err}
 	}
 	s.Author.Agent = cmp.Or(s.Author.Agent, plain.Clip(user.Client, commitment.MaxName))
 	leave, err := h.Queue.enter(ctx, user.Owner)
@@ -97,7 +97,7 @@ func (h *Hub) Submit(ctx context.Context, user User, r Request) (Entry, error) {
 	defer leave()
 	record, err := h.Judge.Run(ctx, judge.Submission{Service: s, Contract: c, Author: judge.External(s.Author, user.Owner)})
 	if _, unfit := errors.AsType[*judge.UnfitError](err); unfit {
-		return Entry{}, InputError{err}
+		return Entry{}, inputError{err}
 	} else if err != nil {
 		return Entry{}, err
 	}
@@ -111,11 +111,11 @@ type Screening struct {
 	Violations []policy.Violation `json:"violations"`
 }
 
-// Screen makes the policy check. It runs no code, and keeps no record.
-func (h *Hub) Screen(ctx context.Context, user User, d Draft) (Screening, error) {
+// screen makes the policy check. It runs no code, and keeps no record.
+func (h *Hub) screen(ctx context.Context, user sender, d Draft) (Screening, error) {
 	s, err := service.FromTexts(d.Files)
 	if err != nil {
-		return Screening{}, InputError{err}
+		return Screening{}, inputError{err}
 	}
 	leave, err := h.Queue.enter(ctx, user.Owner)
 	if err != nil {
@@ -126,8 +126,8 @@ func (h *Hub) Screen(ctx context.Context, user User, d Draft) (Screening, error)
 	return Screening{len(violations) == 0, violations}, nil
 }
 
-// Record returns one of a user's records.
-func (h *Hub) Record(ctx context.Context, user User, id string) (Entry, error) {
+// record returns one of a user's records.
+func (h *Hub) record(ctx context.Context, user sender, id string) (Entry, error) {
 	record, err := h.Home.Record(ctx, user.Owner, id)
 	if err != nil {
 		return Entry{}, err
@@ -166,8 +166,8 @@ type History struct {
 	Records []Summary `json:"records"`
 }
 
-// History returns a user's latest records of one service, or of all.
-func (h *Hub) History(ctx context.Context, user User, name string) (History, error) {
+// history returns a user's latest records of one service, or of all.
+func (h *Hub) history(ctx context.Context, user sender, name string) (History, error) {
 	records, err := h.Home.Records(ctx, history.Filter{Owner: user.Owner, Service: name, Latest: historyLength})
 	return History{Summarise(records)}, err
 }

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// ErrBusy refuses a request at once, so that no queue grows without bound.
-var ErrBusy = errors.New("the judge is busy; send it again in a few seconds")
+// errBusy refuses a request at once, so that no queue grows without bound.
+var errBusy = errors.New("the judge is busy; send it again in a few seconds")
 
 // Queue lets a few submissions run, and a few more wait, in order of arrival.
 type Queue struct {
@@ -31,7 +31,7 @@ func NewQueue(running, waiting int) *Queue {
 
 func (q *Queue) enter(ctx context.Context, owner string) (leave func(), err error) {
 	if !q.count(owner, 1) {
-		return nil, ErrBusy
+		return nil, errBusy
 	}
 	if err := q.workers.Acquire(ctx, 1); err != nil {
 		q.count(owner, -1)
@@ -53,8 +53,8 @@ func (q *Queue) count(owner string, change int) bool {
 	return true
 }
 
-// Length returns how many are running or waiting.
-func (q *Queue) Length() int {
+// length returns how many are running or waiting.
+func (q *Queue) length() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.total

@@ -30,15 +30,15 @@ func pins() []pin {
 	}
 }
 
-// ErrNoGrammars means that Install has not been run.
-var ErrNoGrammars = errors.New("the grammars are not installed: run `judge grammars` once")
+// errNoGrammars means that Install has not been run.
+var errNoGrammars = errors.New("the grammars are not installed: run `judge grammars` once")
 
-// Grammars returns the folder of this program's grammars in the user's cache, and ErrNoGrammars if it is not there.
+// Grammars returns the folder of this program's grammars in the user's cache, and errNoGrammars if it is not there.
 func Grammars() (string, error) {
 	cache, err := os.UserCacheDir()
 	folder := filepath.Join(cache, "gynt", "grammars-"+files.Hash(fmt.Append(nil, pins(), Languages()))[:12])
 	if _, missing := os.Stat(folder); err == nil && missing != nil {
-		err = ErrNoGrammars
+		err = errNoGrammars
 	}
 	return folder, err
 }
@@ -46,7 +46,7 @@ func Grammars() (string, error) {
 // Install puts the grammars in their folder, whole or not at all, unless they are there. Download returns a path of the npm registry.
 func Install(ctx context.Context, download func(ctx context.Context, path string) ([]byte, error)) (string, error) {
 	folder, err := Grammars()
-	if !errors.Is(err, ErrNoGrammars) {
+	if !errors.Is(err, errNoGrammars) {
 		return folder, err
 	}
 	tree := files.Tree{}
