@@ -27,15 +27,15 @@ func checkOf(name string, err error, mismatch func() string) (Check, error) {
 const maxTimeouts = 3
 
 // each makes one check after another.
-func each(names []string, check func(i int) (Check, error)) ([]Check, error) {
-	checks, timeouts := make([]Check, len(names)), 0
-	for i, name := range names {
+func each[T any](items []T, nameOf func(T) string, check func(T) (Check, error)) ([]Check, error) {
+	checks, timeouts := make([]Check, len(items)), 0
+	for i, item := range items {
 		if timeouts == maxTimeouts {
-			checks[i] = Check{name, TimeLimit, fmt.Sprintf("it was not run, after %d others ran out of time", maxTimeouts)}
+			checks[i] = Check{nameOf(item), TimeLimit, fmt.Sprintf("it was not run, after %d others ran out of time", maxTimeouts)}
 			continue
 		}
 		var err error
-		if checks[i], err = check(i); err != nil {
+		if checks[i], err = check(item); err != nil {
 			return nil, err
 		}
 		if checks[i].Verdict == TimeLimit {
@@ -46,12 +46,7 @@ func each(names []string, check func(i int) (Check, error)) ([]Check, error) {
 }
 
 func checkCases(ctx context.Context, p *Program, cases []contract.Case) ([]Check, error) {
-	names := make([]string, len(cases))
-	for i, c := range cases {
-		names[i] = c.Name
-	}
-	return each(names, func(i int) (Check, error) {
-		c := cases[i]
+	return each(cases, func(c contract.Case) string { return c.Name }, func(c contract.Case) (Check, error) {
 		output, err := p.Call(ctx, []byte(c.Input))
 		check, err := checkOf(c.Name, err, func() string { return c.Mismatch(output) })
 		switch {

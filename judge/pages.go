@@ -13,12 +13,7 @@ import (
 
 // checkPage opens the page in a new browser for each test.
 func checkPage(ctx context.Context, p *Program, visits []contract.Visit) ([]Check, error) {
-	names := make([]string, len(visits))
-	for i, visit := range visits {
-		names[i] = visit.Name
-	}
-	return each(names, func(i int) (Check, error) {
-		visit := visits[i]
+	return each(visits, func(v contract.Visit) string { return v.Name }, func(visit contract.Visit) (Check, error) {
 		probes := make([]contract.Probe, len(visit.Steps))
 		for j, step := range visit.Steps {
 			probes[j] = step.Probe()

@@ -53,8 +53,8 @@ func checkSuite(ctx context.Context, p *Program, c *contract.Contract) ([]Check,
 			}
 		}
 	}
-	return each(c.Suite.Tests, func(i int) (Check, error) {
-		name, token := c.Suite.Tests[i], rand.Text()
+	return each(c.Suite.Tests, strings.Clone, func(name string) (Check, error) {
+		token := rand.Text()
 		output, err := p.exec(ctx, append(slices.Clone(command), name), p.limits, []byte(token+"\n"))
 		if failure, ok := errors.AsType[*FailedError](err); ok && failure.Verdict == RuntimeError {
 			failure.Verdict = WrongAnswer // That is how a test fails.

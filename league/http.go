@@ -45,14 +45,6 @@ func (l *League) Mount(mux *http.ServeMux) {
 	}
 }
 
-func bearer(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
-}
-
 func body(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
 	input, err := httpx.Body(w, r, limit)
 	if errors.Is(err, httpx.ErrTooLarge) {
@@ -72,7 +64,7 @@ func (a *api) serving(o operation) func(http.ResponseWriter, *http.Request) erro
 		if o.method == http.MethodGet {
 			input = parameters(r, o.in)
 		}
-		out, err := a.call(r.Context(), o, httpx.Client(r, a.options.Proxied), bearer(r), input)
+		out, err := a.call(r.Context(), o, httpx.Client(r, a.options.Proxied), httpx.Bearer(r), input)
 		if err == nil {
 			httpx.JSON(w, http.StatusOK, out)
 		}

@@ -65,7 +65,7 @@ func (a *api) tool(o operation, r *http.Request) mcp.ToolHandler {
 			delete(arguments, "token")
 			input, _ = json.Marshal(arguments) // It was JSON.
 		}
-		out, err := a.call(ctx, o, httpx.Client(r, a.options.Proxied), cmp.Or(token, bearer(r)), input)
+		out, err := a.call(ctx, o, httpx.Client(r, a.options.Proxied), cmp.Or(token, httpx.Bearer(r)), input)
 		if err != nil {
 			out, _ = a.explain(ctx, err)
 		}

@@ -42,6 +42,15 @@ func Body(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
 	return body, err
 }
 
+// Bearer returns a request's token, or nothing.
+func Bearer(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
 // Limiter limits each client's rate. It is safe for concurrent use.
 type Limiter struct {
 	// PerMinute is the steady rate. A client may use a minute's worth at once.

@@ -125,29 +125,23 @@ type Filter struct {
 
 // Records returns the chosen records, the oldest first. Each one's signature is checked as it is read.
 func (h *Home) Records(ctx context.Context, f Filter) ([]*judge.Record, error) {
-	rows, err := h.db.QueryContext(ctx, `
+	type row struct {
+		id      string
+		content []byte
+	}
+	rows, err := sqlite.Select(ctx, h.db, func(r *row) []any { return []any{&r.id, &r.content} }, `
 		SELECT id, content FROM records
 		WHERE ?1 IN ('', owner) AND ?2 IN ('', service) AND substr(id, 1, length(?3)) = ?3
 		ORDER BY serial DESC LIMIT ?4`, f.Owner, f.Service, f.ID, cmp.Or(f.Latest, -1))
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
 	records := []*judge.Record{}
-	for rows.Next() {
-		var id string
-		var content []byte
-		if err := rows.Scan(&id, &content); err != nil {
-			return nil, err
-		}
-		record, err := judge.ReadRecord(content)
+	for _, r := range slices.Backward(rows) {
+		record, err := judge.ReadRecord(r.content)
 		if err != nil {
-			return nil, fmt.Errorf("record %.12s: %w", id, err)
+			return nil, fmt.Errorf("record %.12s: %w", r.id, err)
 		}
 		records = append(records, record)
 	}
-	slices.Reverse(records)
-	return records, rows.Err()
+	return records, err
 }
 
 // Record returns the one record of an owner whose id begins so.

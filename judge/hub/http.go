@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -87,9 +86,8 @@ var (
 // admit lets a request through if it has a token, is within that token's rate, and has a body of bounded size.
 func (a *api) admit(next func(http.ResponseWriter, *http.Request, sender)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		owner, err := a.Home.Holder(r.Context(), strings.TrimSpace(token))
-		if errors.Is(err, history.ErrNotFound) || !strings.EqualFold(scheme, "Bearer") {
+		owner, err := a.Home.Holder(r.Context(), httpx.Bearer(r))
+		if errors.Is(err, history.ErrNotFound) {
 			err = errNoToken
 		}
 		if err != nil {
@@ -112,15 +110,12 @@ func (a *api) admit(next func(http.ResponseWriter, *http.Request, sender)) http.
 
 // buffer reads the body under a deadline, which must not then cut short the wait for a verdict.
 func buffer(w http.ResponseWriter, r *http.Request) error {
-	if r.ContentLength > MaxRequest {
-		return errTooLarge
-	}
 	connection := http.NewResponseController(w)
 	if err := connection.SetReadDeadline(time.Now().Add(uploadTimeout)); err != nil {
 		return err
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+	body, err := httpx.Body(w, r, MaxRequest)
+	if errors.Is(err, httpx.ErrTooLarge) {
 		return errTooLarge
 	} else if err != nil {
 		return inputError{err}

@@ -92,6 +92,16 @@ type Header struct {
 	Entrants []Entrant `json:"entrants"`
 }
 
+// GameAmong returns the game of a match, in the version that it began with, or nil.
+func (h Header) GameAmong(games []*game.Game) *game.Game {
+	for _, g := range games {
+		if g.Name == h.Game && g.Version == h.Version && len(g.Seats) == len(h.Entrants) {
+			return g
+		}
+	}
+	return nil
+}
+
 // Link is an event in the hash chain. Of one that stays private it has only the salted hash.
 type Link struct {
 	Event  *Event `json:"event,omitempty"`

@@ -63,11 +63,11 @@ func Verify(file []byte, games []*game.Game) (r Replay, m *Match, err error) {
 	if err := r.checkHashes(); err != nil {
 		return r, nil, err
 	}
-	i := slices.IndexFunc(games, func(g *game.Game) bool { return g.Name == r.Header.Game && g.Version == r.Header.Version })
-	if i < 0 || len(r.Header.Entrants) != len(games[i].Seats) {
+	g := r.Header.GameAmong(games)
+	if g == nil {
 		return r, nil, fmt.Errorf("this program knows no version %d of %.40q for %d", r.Header.Version, r.Header.Game, len(r.Header.Entrants))
 	}
-	m = New(games[i], r.Header, game.Seed(r.Seed), nil)
+	m = New(g, r.Header, game.Seed(r.Seed), nil)
 	return r, m, r.playAgain(m)
 }
 

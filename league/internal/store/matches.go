@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/genesis-arena/gynt/internal/sqlite"
@@ -94,11 +93,11 @@ func (s *Store) Append(ctx context.Context, id string, events []match.Event) err
 func (s *Store) Unfinished(ctx context.Context) (all []*match.Match, err error) {
 	openings, err := selectJSON[Opening](ctx, s.db, `SELECT opening FROM openings`)
 	for _, o := range openings {
-		i := slices.IndexFunc(s.games, func(g *game.Game) bool { return g.Name == o.Header.Game && g.Version == o.Header.Version })
-		if i < 0 {
+		g := o.Header.GameAmong(s.games)
+		if g == nil {
 			return nil, fmt.Errorf("match %s is of a game that this program does not know", o.Header.ID)
 		}
-		m := match.New(s.games[i], o.Header, o.Seed, o.Secret)
+		m := match.New(g, o.Header, o.Seed, o.Secret)
 		events, err := selectJSON[match.Event](ctx, s.db, `SELECT event FROM inputs WHERE match = ? ORDER BY place`, o.Header.ID)
 		for i := 0; err == nil && i < len(events); i++ {
 			_, err = m.Take(events[i])
