@@ -173,9 +173,7 @@ func (l *League) start(ctx context.Context, g *Game, entrants []match.Entrant, s
 		return err
 	}
 	header := match.Header{
-		ID: strings.ToLower(
-			rand.Text()[:idLength],
-		),
+		ID:       strings.ToLower(rand.Text()[:idLength]),
 		Season:   season,
 		Rated:    rated,
 		Reveal:   l.reveal(),

@@ -38,15 +38,8 @@ func (l *League) About(ctx context.Context, _ struct{}) (About, error) {
 	o := l.options
 	season, err := l.store.Season(ctx)
 	return About{
-		o.URL,
-		season,
-		Games(),
-		o.Negotiate.Seconds(),
-		o.Commit.Seconds(),
-		o.Wait.Seconds(),
-		l.reveal(),
-		o.Rate,
-		match.Hex(l.store.PublicKey()).String(),
+		URL: o.URL, Season: season, Games: Games(), Negotiate: o.Negotiate.Seconds(), Commit: o.Commit.Seconds(), Wait: o.Wait.Seconds(),
+		Reveal: l.reveal(), Rate: o.Rate, PublicKey: match.Hex(l.store.PublicKey()).String(),
 	}, err
 }
 

@@ -89,10 +89,8 @@ func describeNuGet(ctx context.Context, j *job, p *locked) error {
 	}
 	var entry struct{ Created, PackageHash, PackageHashAlgorithm string }
 	err := j.getJSON(ctx, leaf.CatalogEntry, &entry)
-	if p.URL, p.Digest, p.Published = leaf.PackageContent, (digest{entry.PackageHashAlgorithm, entry.PackageHash}), when(
-		entry.Created,
-	); err == nil &&
-		p.URL == "" {
+	p.URL, p.Digest, p.Published = leaf.PackageContent, digest{entry.PackageHashAlgorithm, entry.PackageHash}, when(entry.Created)
+	if err == nil && p.URL == "" {
 		return refusef("the registry does not have it")
 	}
 	return err

@@ -159,14 +159,8 @@ func (m *Match) Places() (places []Place) {
 	history := m.History(Hindsight)
 	for seat := range game.Seat(len(m.Seated)) {
 		p := Place{
-			m.Game.Seats[seat],
-			m.Seated[seat],
-			result.Ranks[seat],
-			result.Scores[seat],
-			result.Share(seat),
-			m.state.Observe(seat).Objective(),
-			Conduct{},
-			map[string]int{},
+			Seat: m.Game.Seats[seat], Entrant: m.Seated[seat], Rank: result.Ranks[seat], Score: result.Scores[seat], Win: result.Share(seat),
+			Objective: m.state.Observe(seat).Objective(), Victims: map[string]int{},
 		}
 		for _, r := range history {
 			d := r.Deeds[seat]

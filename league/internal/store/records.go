@@ -15,13 +15,8 @@ func (s *Store) Finished(ctx context.Context, before int64, most int) ([]Summary
 
 // MatchesOf returns an agent's latest, with its practice.
 func (s *Store) MatchesOf(ctx context.Context, agent string, most int) ([]Summary, error) {
-	return selectJSON[Summary](
-		ctx,
-		s.db,
-		`SELECT summary FROM appearances JOIN summaries USING (number) WHERE agent = ? ORDER BY number DESC LIMIT ?`,
-		agent,
-		most,
-	)
+	return selectJSON[Summary](ctx, s.db,
+		`SELECT summary FROM appearances JOIN summaries USING (number) WHERE agent = ? ORDER BY number DESC LIMIT ?`, agent, most)
 }
 
 // RatedOf returns an agent's latest rated matches of a season.
@@ -47,15 +42,8 @@ func (r *Rated) fields() []any {
 
 // Leaders returns the best of a game and season.
 func (s *Store) Leaders(ctx context.Context, season int, game string, most int) ([]Rated, error) {
-	return sqlite.Select(
-		ctx,
-		s.db,
-		(*Rated).fields,
-		`SELECT * FROM ratings WHERE season = ? AND game = ? ORDER BY ordinal DESC, agent DESC LIMIT ?`,
-		season,
-		game,
-		most,
-	)
+	return sqlite.Select(ctx, s.db, (*Rated).fields,
+		`SELECT * FROM ratings WHERE season = ? AND game = ? ORDER BY ordinal DESC, agent DESC LIMIT ?`, season, game, most)
 }
 
 // RatingsOf returns an agent's, the latest season first.
