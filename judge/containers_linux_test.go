@@ -77,6 +77,7 @@ func TestPodmanJudgesAndHoldsTheSameLimits(t *testing.T) {
 	left, err := exec.CommandContext(t.Context(), "podman", "ps", "--all", "--quiet").Output()
 	require.NoError(t, err)
 	require.Empty(t, string(left))
+	require.NoFileExists(t, "oom", "a run leaves nothing in the judge's working folder")
 
 	_, err = box.Run(t.Context(), sandbox.Job{Command: []string{"true"}, Image: "localhost/absent", Limits: limits})
 	require.ErrorContains(t, err, "The judge pulls no image: run `podman pull localhost/absent`")

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"runtime"
@@ -105,8 +106,14 @@ func (c containers) Run(ctx context.Context, job Job) (Result, error) {
 const startUp = 5 * time.Second
 
 func (c containers) attach(ctx context.Context, name string, job Job) (Result, error) {
+	// Podman's monitor leaves a file called oom in its working folder when a run is out of memory.
+	folder, err := NewFolder()
+	if err != nil {
+		return Result{}, err
+	}
+	defer os.RemoveAll(folder)
 	cmd := exec.Command(c.path, "start", "--attach", "--interactive", name) //nolint:noctx // Killing the client would leave the container running.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Dir, cmd.SysProcAttr = folder, &syscall.SysProcAttr{Setpgid: true}
 	s := supervise(ctx, cmd, job)
 	defer s.stop(nil)
 	if err := cmd.Start(); err != nil {
