@@ -95,6 +95,8 @@ func FuzzWhatAResolverLeavesGivesALockThatIsSavedAndReadBack(f *testing.F) {
 		{"pypi", `{"install": [{"download_info": {"url": "twice-1.0-py3-none-any.whl"}, "metadata": {"name": "twice", "requires_dist": ["add>=1"]}}]}`},
 		{"crates", "[[package]]\nname = 'twice'\nversion = '1.0.0'\nsource = 'registry'\ndependencies = ['add 1.0.0', '']\n"},
 		{"maven", "\torg.sums\ttwice\t1.0\t\tjar\norg.sums:twice\torg.sums\tadd\t1.0\t\tpom\n"},
+		{"maven", "\torg.sums\ttwice\t1.0\t\t\xd1\n"},
+		{"debian", "Package: twice\nVersion: 1\xff\n"},
 		{"nuget", `{"targets": {"net10.0": {"Twice/1.0.0": {"dependencies": {"Add": "1.0.0"}, "runtime": {"lib/Twice.dll": {}}}}}}`},
 		{"packagist", `{"packages": [{"name": "sums/twice", "version": "1.0.0", "require": {"php": "*"}}, null]}`},
 		{"rubygems", `[{"name": "twice", "version": "1.0.0", "platform": "ruby", "needs": ["add"]}]`},

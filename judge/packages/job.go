@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -108,8 +109,14 @@ func (j *job) checkLock() error {
 	}
 	// A package may name itself, and a registry may answer to a spelling that the advisories do not know.
 	spelled := j.speller()
-	if i := slices.IndexFunc(j.lock.Packages, func(p *locked) bool { return !spelled(p.Name) }); i >= 0 {
-		return refusef("%.80q is not a name in %s", j.lock.Packages[i].Name, j.name)
+	for _, p := range j.lock.Packages {
+		if !spelled(p.Name) {
+			return refusef("%.80q is not a name in %s", p.Name, j.name)
+		}
+		// JSON would replace other bytes, and then neither the lock's hash nor a record's signature would hold.
+		if !utf8.ValidString(p.Version) || !utf8.ValidString(p.Place) {
+			return refusef("%s has a version or a file whose name is not UTF-8", p.Name)
+		}
 	}
 	return nil
 }
