@@ -56,13 +56,13 @@ func requireOwnFault(t *testing.T, err error) {
 // requireWithin holds all under a folder to one place in it, and every folder to being open, without which a user could not remove it.
 func requireWithin(t *testing.T, folder, place string) {
 	t.Helper()
-	require.NoError(t, fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return nil //nolint:nilerr // A name that is not UTF-8 cannot be entered this way, and its place has been checked.
+	require.NoError(t, filepath.Walk(folder, func(at string, info fs.FileInfo, err error) error {
+		if err != nil || at == folder {
+			return err
 		}
+		name := strings.TrimPrefix(at, folder+"/")
 		require.True(t, strings.HasPrefix(name, place+"/") || strings.HasPrefix(place+"/", name+"/"), name)
-		info, err := entry.Info()
-		if err == nil && info.IsDir() {
+		if info.IsDir() {
 			require.EqualValues(t, openFolder, info.Mode().Perm(), name)
 		}
 		return nil
