@@ -1,12 +1,15 @@
 # Where `make run` plays, and further flags for it: make run DIR=seasons/two ARGS='--seed 2'
 DIR ?= seasons/exhibition
 ARGS ?=
+SEED ?= 1
+SEEDS ?= 200
+BENCH ?= .
 
 .DEFAULT_GOAL := help
-.PHONY: help setup build run test test-full lint proto check dist clean
+.PHONY: help setup build run test test-full race faults bench lint proto check dist release-check clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 setup: ## Check for Go, download the modules, and install the sandbox if that can be done
 	@scripts/setup.sh
@@ -26,6 +29,17 @@ test: setup ## Run the tests, after installing the toolchains that they need
 test-full: ## Run them at their full size, and with C#, Dart and Kotlin, which needs micromamba
 	FULL=1 $(MAKE) test
 
+race: setup ## Run the tests of the concurrent packages under the race detector
+	@scripts/toolchains.sh
+	go test -vet=off -race -timeout 60m ./app/... ./arena/... ./audit/... ./rail/... ./web/... ./league/... ./judge/hub/... ./internal/wall/...
+
+faults: setup ## Play SEEDS short seasons, from SEED on, in which everything fails now and then
+	go test -vet=off -timeout 0 ./rail -run '^TestFaults$$' -seed $(SEED) -seeds $(SEEDS)
+
+bench: setup ## Measure speed and memory beside their baselines; BENCH picks some, as in BENCH=Audit
+	@scripts/toolchains.sh
+	go test -vet=off -p 1 -timeout 0 -run '^$$' -bench '$(BENCH)' ./bench ./audit ./web ./league ./judge
+
 lint: setup ## Run go vet and golangci-lint, and check that go.mod and the generated code are current
 	go vet ./...
 	go mod tidy -diff
@@ -39,6 +53,9 @@ check: test lint ## Do all that CI does
 
 dist: setup ## Pack the three commands, the docs and the examples into a tarball in build/
 	scripts/dist.sh
+
+release-check: setup ## Play a season with `go install` and with the tarball, outside the checkout, and compile for macOS
+	scripts/release-check.sh
 
 clean: ## Remove build/; seasons are kept
 	rm -rf build

@@ -39,6 +39,10 @@ func (s signatures) AnteHandle(ctx sdk.Context, tx sdk.Tx, simulate bool, next s
 	}
 	account := s.accounts.GetAccount(ctx, signer)
 	own := ctx.WithValue(signerKey{}, account)
+	if ctx.BlockHeight() == 0 {
+		// The node has just started, and the SDK would take every account's number for zero, as in a genesis.
+		own = own.WithBlockHeight(1)
+	}
 	if _, err := s.setKey(own, tx, simulate); err != nil {
 		return ctx, err
 	}
@@ -54,10 +58,9 @@ func (s signatures) AnteHandle(ctx sdk.Context, tx sdk.Tx, simulate bool, next s
 	return next(ctx, tx, simulate)
 }
 
-// termsOf follows the SDK, for which every account has the number zero before the first block.
 func termsOf(ctx sdk.Context, account sdk.AccountI) signingTerms {
 	terms := signingTerms{chainID: ctx.ChainID(), good: true}
-	if account != nil && ctx.BlockHeight() != 0 {
+	if account != nil {
 		terms.account = account.GetAccountNumber()
 	}
 	return terms

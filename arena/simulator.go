@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/cosmos/cosmos-sdk/baseapp"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/diary"
 	"github.com/genesis-arena/gynt/runner"
+	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
 )
 
@@ -42,6 +44,7 @@ func NewSimulator(ctx context.Context, terms *commitment.Commitment, b Brains) (
 	if s.staff, err = s.scratch.Hire(ctx, b); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(path))
 	}
+	s.staff.Staff.Workshop = &onceJudged{Workshop: s.staff.Workshop}
 	return s, nil
 }
 
@@ -120,6 +123,28 @@ func (b blankKeys) Holder(address string) (client.Key, error) {
 func (b blankKeys) Agent(parent chartertypes.AgentID, turn uint64) (client.Key, error) {
 	key, err := b.keys.Agent(parent, turn)
 	return key.Blank(), err
+}
+
+// onceJudged gives a verdict again when another season offers the same code against the same champion. No audit reads its record.
+type onceJudged struct {
+	*Workshop
+
+	verdicts sync.Map
+}
+
+func (o *onceJudged) Judge(ctx context.Context, key client.Key, build, champion agenttypes.Build) (*agenttypes.MsgJudge, error) {
+	trial := [...]string{build.Service, build.Submission, build.HeldTo(), champion.Service, champion.Submission, champion.HeldTo()}
+	kept, _ := o.verdicts.Load(trial)
+	if msg, found := kept.(agenttypes.MsgJudge); found {
+		msg.Judge, msg.Build, msg.Round, msg.Judgement.Champion = key.Address(), build.ID, uint32(len(build.Judgements)), champion.ID
+		return &msg, nil
+	}
+	msg, err := o.Workshop.Judge(ctx, key, build, champion)
+	// A busy machine must not decide more than the one season.
+	if err == nil && msg.Judgement.Verdict != agenttypes.VerdictTimeLimit {
+		o.verdicts.Store(trial, *msg)
+	}
+	return msg, err
 }
 
 // simulatedPolls has the votes of the simulated supporters, and nobody else's.

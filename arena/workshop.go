@@ -35,20 +35,22 @@ type Workshop struct {
 
 	mu       sync.Mutex
 	judges   map[string]*judge.Judge // by the address of the judge's role; the one with no key only runs code
-	programs map[string]product      // by submission
+	programs map[string]*product     // by submission
 }
 
-// product is a service that is ready for its customers.
+// product is a service for customers. Its Program is nil until it is built, which holds up no other service.
 type product struct {
 	*judge.Program
-	hosts []commitment.Word
+
+	building sync.Mutex
+	hosts    []commitment.Word
 }
 
 // OpenWorkshop finds a sandbox for the folder's season. The caller closes it.
 func (f *Folder) OpenWorkshop(ctx context.Context) *Workshop {
 	w := &Workshop{
 		documents: documents(f.file(documentsDir)), options: judge.Options{Policy: policy.Of(f.Terms), Private: []string{f.Path}},
-		judges: map[string]*judge.Judge{}, programs: map[string]product{},
+		judges: map[string]*judge.Judge{}, programs: map[string]*product{},
 	}
 	if w.options.Sandbox, w.Problem = sandbox.Open(ctx, sandbox.Options{Backend: os.Getenv(sandbox.BackendVariable)}); w.Problem != nil {
 		w.options.Sandbox = nil
@@ -69,7 +71,9 @@ func (f *Folder) OpenWorkshop(ctx context.Context) *Workshop {
 // Close removes what was built for customers.
 func (w *Workshop) Close() (err error) {
 	for _, program := range w.programs {
-		err = errors.Join(err, program.Close())
+		if program.Program != nil {
+			err = errors.Join(err, program.Close())
+		}
 	}
 	return err
 }
@@ -123,19 +127,24 @@ func (w *Workshop) Call(ctx context.Context, submission string, input []byte, so
 	return program.CallThrough(ctx, input, socket(program.hosts))
 }
 
-func (w *Workshop) program(ctx context.Context, submission string) (product, error) {
+func (w *Workshop) program(ctx context.Context, submission string) (*product, error) {
 	w.mu.Lock()
-	defer w.mu.Unlock()
-	if program, built := w.programs[submission]; built {
-		return program, nil
+	p, builder := cmp.Or(w.programs[submission], new(product)), w.judges[""]
+	w.programs[submission] = p
+	w.mu.Unlock()
+
+	p.building.Lock()
+	defer p.building.Unlock()
+	if p.Program != nil {
+		return p, nil
 	}
 	s, err := read(w.documents, submission, service.FromCanonical)
 	if err != nil {
-		return product{}, err
+		return nil, err
 	}
-	program, err := w.judges[""].Prepare(ctx, s)
+	program, err := builder.Prepare(ctx, s)
 	if err == nil {
-		w.programs[submission] = product{program, s.Hosts}
+		p.Program, p.hosts = program, s.Hosts
 	}
-	return w.programs[submission], err
+	return p, err
 }

@@ -7,3 +7,5 @@ lint:
   use: [STANDARD, COMMENT_RPC, COMMENT_SERVICE, COMMENT_ENUM]
   # The Cosmos SDK names its services Msg and Query, and its requests Msg*.
   except: [SERVICE_SUFFIX, RPC_REQUEST_STANDARD_NAME]
+breaking:
+  use: [FILE]

@@ -134,15 +134,16 @@ func (w *world) restart() {
 
 // play has the faults last until near the end, and then gives the system time to put all right.
 func (w *world) play() {
-	const stormy, most = 130, 600
-	for round := 0; round < stormy || !w.over(); round++ {
+	const stormy, most = 70, 300
+	for range stormy {
+		w.round(true)
+	}
+	for _, faults := range w.faults {
+		faults.End()
+	}
+	for round := 0; !w.over(); round++ {
 		require.Less(w.t, round, most, "the season does not end")
-		if round == stormy {
-			for _, faults := range w.faults {
-				faults.End()
-			}
-		}
-		w.round(round < stormy)
+		w.round(false)
 	}
 	// A signature that was sent to be settled is given up only once it has run out, and a card is looked at once a day.
 	for range 6 {
@@ -169,7 +170,7 @@ func (w *world) round(stormy bool) {
 		// Whatever a killed process had under way ends, and no two orders are due at the same instant.
 		time.Sleep(time.Millisecond)
 	}
-	time.Sleep(time.Duration(w.dice.Between(1, 40)) * time.Minute)
+	time.Sleep(time.Duration(w.dice.Between(1, 80)) * time.Minute)
 }
 
 // run gives the runner a turn. Its errors are the faults' doing, and `arena serve` would log them and go on.
@@ -181,7 +182,7 @@ func (w *world) run() {
 				_ = w.wall.Think(ctx, house)
 			}
 		}
-	} else if states, err := w.stepped.Observe(ctx); err == nil && !runner.Over(states) && w.dice.Odds(2, 5) {
+	} else if states, err := w.stepped.Observe(ctx); err == nil && !runner.Over(states) && w.dice.Percent(80) {
 		_, _ = w.stepped.Step(ctx, states)
 	}
 }

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Formats and lints proto/, and generates x/*/types/*.pb*.go from it.
 # With --check it changes nothing, and fails if what is committed is out of date.
+# Either way it refuses a change that would break a program written against proto/released.binpb.gz.
+# With --release it then makes that file hold today's definitions, so that what was added is kept too.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
@@ -35,6 +37,9 @@ cp proto/buf.yaml proto/buf.gen.yaml "$work/"
 cd "$work"
 buf format --write proto
 buf lint proto
+released="$root/proto/released.binpb.gz"
+buf breaking proto --against "$released" --exclude-imports
+[[ "${1:-}" != --release ]] || buf build proto --exclude-source-info -o "$released"
 buf generate proto
 generated="$work/out/github.com/genesis-arena/gynt"
 

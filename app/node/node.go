@@ -162,7 +162,7 @@ func (h Home) EmbeddedConfig(clock commitment.Clock) *cmtconfig.Config {
 	return cfg
 }
 
-// connect waits for a new block, without which a restarted app checks no signature rightly.
+// connect waits for a new block, which shows that the node works.
 func connect(ctx context.Context, node client.Node) (*client.Client, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, errors.New("the node makes no blocks"))
 	defer cancel()

@@ -27,6 +27,7 @@ type World struct {
 	seed     chance.Seed
 	secret   []byte
 	workshop desk.Workshop
+	crowd    []supporter
 }
 
 // Check returns an error if a season cannot be played as an exhibition.
@@ -55,7 +56,7 @@ func CheckCatalog(terms *commitment.Commitment) error {
 
 // New returns the world of a seed. The secret is the one that the commitment is sealed with.
 func New(terms *commitment.Commitment, seed chance.Seed, secret []byte, workshop desk.Workshop) (*World, error) {
-	return &World{terms: terms, seed: seed, secret: secret, workshop: workshop}, Check(terms)
+	return &World{terms: terms, seed: seed, secret: secret, workshop: workshop, crowd: crowd(terms, seed)}, Check(terms)
 }
 
 // memory is what the market carries from tick to tick.

@@ -62,7 +62,7 @@ func (w *World) giveRelics(s *shop) {
 	}
 	poll := s.LastVote.Poll
 	for place, finder := range poll.Finders {
-		if slices.Contains(crowd(w.terms, w.seed), supporter{finder, s.House}) {
+		if slices.Contains(w.crowd, supporter{finder, s.House}) {
 			id := uint64(poll.Day)*draw.RelicsPerDay + uint64(place) + 1
 			if s.Now() == w.terms.Clock.At(poll.Day+1, uint32(w.seed.Dice("gift", id).Between(earliestGift, latestGift))) {
 				s.send(chartertypes.Runner, &obstacletypes.MsgGiveRelic{Runner: s.Roles.Runner, ID: id})

@@ -61,12 +61,12 @@ func hostsOf(addresses []string) (hosts []string) {
 
 // send makes a request through the egress guard, and follows redirects, but only among some addresses' hosts.
 func (s *Store) send(ctx context.Context, among []string, r wall.Request) (wall.Response, error) {
-	const patience, mostRedirects = 5 * time.Minute, 5
+	const patience, mostRequests = 5 * time.Minute, 5
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	r.Mirror, r.MaxAnswer = true, maxDownload
 	r.Header.Set("User-Agent", "gynt-judge")
-	for range mostRedirects {
+	for range mostRequests {
 		target, err := url.Parse(r.URL)
 		if err != nil || !slices.Contains(hostsOf(among), target.Scheme+"://"+target.Host) {
 			return wall.Response{}, refusef("%.100q is outside the registry", r.URL)

@@ -60,6 +60,7 @@ func simulateCommand() *cobra.Command {
 	o.given = cmd.Flags().Changed
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
 		o.stderr = cmd.ErrOrStderr()
+		cli.SpendMemoryOnSpeed()
 		s, err := o.run(cmd.Context(), args)
 		if err != nil {
 			return err

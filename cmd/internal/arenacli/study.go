@@ -137,7 +137,7 @@ func (s study) print(out *render.Printer, as format, each bool) error {
 }
 
 func (s study) title() string {
-	return fmt.Sprintf("%s: wins in seeds %d to %d, of %d days each", s.Season, s.Seasons[0].Seed, s.Seasons[len(s.Seasons)-1].Seed, s.Days)
+	return fmt.Sprintf("%s: wins in %d-day seasons, seeds %d to %d", s.Season, s.Days, s.Seasons[0].Seed, s.Seasons[len(s.Seasons)-1].Seed)
 }
 
 type winRecord struct {

@@ -92,8 +92,11 @@ func (p *Printer) CSV(label commitment.Word, records any) error {
 }
 
 func csvCell(value reflect.Value) string {
-	if value.CanInt() {
+	switch {
+	case value.CanInt():
 		return strconv.FormatInt(value.Int(), 10)
+	case value.CanFloat():
+		return strconv.FormatFloat(value.Float(), 'f', -1, 64)
 	}
 	return plain.Cell(text(value))
 }

@@ -1,0 +1,52 @@
+package bench_test
+
+import (
+	"testing"
+
+	"cosmossdk.io/log"
+	abci "github.com/cometbft/cometbft/abci/types"
+	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
+	dbm "github.com/cosmos/cosmos-db"
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/app"
+	"github.com/genesis-arena/gynt/app/node"
+)
+
+// follower executes and commits one block after another, in an app with a node's database and settings.
+type follower struct {
+	*app.App
+
+	hash []byte
+}
+
+func newFollower(b *testing.B, genesisFile []byte) *follower {
+	b.Helper()
+	genesis, err := app.ParseGenesis(genesisFile)
+	require.NoError(b, err)
+	house, err := app.New(log.NewNopLogger(), onDisk(b), node.Settings(genesis.ChainID)...)
+	require.NoError(b, err)
+	b.Cleanup(func() { require.NoError(b, house.Close()) })
+	params := genesis.Consensus.Params.ToProto()
+	res, err := house.InitChain(&abci.RequestInitChain{ChainId: genesis.ChainID, ConsensusParams: &params, AppStateBytes: genesis.AppState})
+	require.NoError(b, err)
+	return &follower{house, res.AppHash}
+}
+
+func (f *follower) execute(b *testing.B, block *cmtproto.Block) *abci.ResponseFinalizeBlock {
+	b.Helper()
+	require.Equal(b, block.Header.AppHash, f.hash)
+	res, err := f.FinalizeBlock(&abci.RequestFinalizeBlock{Height: block.Header.Height, Time: block.Header.Time, Txs: block.Data.Txs})
+	require.NoError(b, err)
+	_, err = f.Commit()
+	require.NoError(b, err)
+	f.hash = res.AppHash
+	return res
+}
+
+func onDisk(b *testing.B) dbm.DB {
+	b.Helper()
+	db, err := dbm.NewDB("application", dbm.BackendType(node.AppConfig(0).AppDBBackend), b.TempDir())
+	require.NoError(b, err)
+	return db
+}
