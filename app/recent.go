@@ -29,10 +29,12 @@ type known struct {
 type signingTerms struct {
 	chainID string
 	account uint64
-	good bool
+	good    bool
 }
 
-func newRecent(decode sdk.TxDecoder) *recent { return &recent{decode: decode, young: map[string]known{}} }
+func newRecent(decode sdk.TxDecoder) *recent {
+	return &recent{decode: decode, young: map[string]known{}}
+}
 
 // Decode is an sdk.TxDecoder.
 func (r *recent) Decode(raw []byte) (sdk.Tx, error) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/app/node"
 	"github.com/genesis-arena/gynt/testutil"
 )
 
@@ -47,17 +48,17 @@ func forgeries(t *testing.T, house *testutil.House) map[string]cmttypes.Tx {
 
 func TestNothingThatANodeDidWithAForgeryMakesItGood(t *testing.T) {
 	house := testutil.NewHouse(t, "hive")
-	node := house.Chain.App()
+	application := house.Chain.App()
 	for name, tx := range forgeries(t, house) {
 		// The SDK passes over the signature in the first two.
-		_, _, _ = node.Simulate(tx)
-		_, err := node.CheckTx(&abci.RequestCheckTx{Tx: tx, Type: abci.CheckTxType_Recheck})
+		_, _, _ = application.Simulate(tx)
+		_, err := application.CheckTx(&abci.RequestCheckTx{Tx: tx, Type: abci.CheckTxType_Recheck})
 		require.NoError(t, err)
 		for range 2 {
 			for _, result := range inBlock(t, house, tx, tx) {
 				require.False(t, result.IsOK(), name)
 			}
-			checked, err := node.CheckTx(&abci.RequestCheckTx{Tx: tx})
+			checked, err := application.CheckTx(&abci.RequestCheckTx{Tx: tx})
 			require.NoError(t, err)
 			require.False(t, checked.IsOK(), name)
 		}
@@ -82,12 +83,12 @@ func TestASignatureThatWasFoundGoodIsStillSpentOnce(t *testing.T) {
 func TestANodeThatHasJustRestartedTellsGoodSignaturesFromBad(t *testing.T) {
 	house, db := testutil.NewHouse(t, "hive"), dbm.NewMemDB()
 	open := func() *app.App {
-		node, err := app.New(log.NewNopLogger(), db, baseapp.SetChainID(house.Genesis.ChainID))
+		application, err := app.New(log.NewNopLogger(), db, baseapp.SetChainID(house.Genesis.ChainID))
 		require.NoError(t, err)
-		return node
+		return application
 	}
-	before, params := open(), house.Genesis.Consensus.Params.ToProto()
-	_, err := before.InitChain(&abci.RequestInitChain{ChainId: house.Genesis.ChainID, ConsensusParams: &params, AppStateBytes: house.Genesis.AppState})
+	before := open()
+	_, err := node.InitChain(before, house.Genesis)
 	require.NoError(t, err)
 	_, err = before.FinalizeBlock(&abci.RequestFinalizeBlock{Height: 1, Time: house.Genesis.GenesisTime})
 	require.NoError(t, err)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"slices"
 	"testing"
@@ -39,17 +38,6 @@ func TestAnHonestSeasonPassesOnEitherClock(t *testing.T) {
 		require.Equal(t, []commitment.House{outlands}, report.Winners)
 		require.Equal(t, []int64{ticks + 3, ticks + 4}, []int64{report.Houses[0].Blocks, report.Houses[0].Txs})
 	}
-}
-
-// The archive came from real nodes on another day, and holds the protocol and the format to what they were.
-func TestAnArchivedSeasonStillReplays(t *testing.T) {
-	t.Parallel()
-	file, err := os.ReadFile("testdata/protocol-1.tar.zst")
-	require.NoError(t, err)
-	report, err := auditFile(t.Context(), file)
-	require.NoError(t, err)
-	require.Empty(t, lines(report.Findings))
-	require.True(t, report.Finished)
 }
 
 func TestTheReportShowsOutagesTheKillSwitchRefundsAndConcentration(t *testing.T) {

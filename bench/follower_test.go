@@ -27,10 +27,9 @@ func newFollower(b *testing.B, genesisFile []byte) *follower {
 	house, err := app.New(log.NewNopLogger(), onDisk(b), node.Settings(genesis.ChainID)...)
 	require.NoError(b, err)
 	b.Cleanup(func() { require.NoError(b, house.Close()) })
-	params := genesis.Consensus.Params.ToProto()
-	res, err := house.InitChain(&abci.RequestInitChain{ChainId: genesis.ChainID, ConsensusParams: &params, AppStateBytes: genesis.AppState})
+	hash, err := node.InitChain(house, genesis)
 	require.NoError(b, err)
-	return &follower{house, res.AppHash}
+	return &follower{house, hash}
 }
 
 func (f *follower) execute(b *testing.B, block *cmtproto.Block) *abci.ResponseFinalizeBlock {

@@ -38,7 +38,8 @@ var readers = map[string]reader{
 	},
 	"docs/brains.md": {puts: []string{"--dir s3 --brain", "--days 1 --dir s3 --brain"}, cannot: `openai:|anthropic:`},
 	"docs/commands.md": {
-		before: map[string]string{"arena run --dir s --until-day": "arena run --dir s --days 4 --until-day 1 -q"},
+		before: map[string]string{"arena run --dir s --until-day": "arena run --dir s --days 2 --until-day 1 -q"},
+		puts:   []string{"--until-day 3", "--until-day 1"},
 	},
 	"docs/judge.md": {
 		puts: []string{
@@ -55,7 +56,7 @@ var readers = map[string]reader{
 		before: map[string]string{
 			"arena dispute open": "rm -r season && arena run --dir season --days 1 -q && arena season anchor --dir season -o anchor-0.json",
 		},
-		puts:   []string{"2027-03-01", "2099-03-01"},
+		puts:   []string{"2027-03-01", "2099-03-01", "VALIDATOR_KEY", strings.Repeat("A", 43) + "=", "NODE_ID", strings.Repeat("a", 40)},
 		cannot: `VALIDATOR_KEY|genesis\.json|season anchor|gyntd start|arena serve|--dir rehearsal .|doctor|reconcile|EDITOR|export STRIPE|curl|order\.json|WALLET_KEY|outbox`,
 	},
 	"docs/shop.md": {
@@ -82,6 +83,7 @@ var (
 	comment     = regexp.MustCompile(`(^|\s+)# .*`)
 	ourCommand  = regexp.MustCompile(`^(\w+=\S+ )?(arena|gyntd|judge) [^|>]*`)
 	serves      = regexp.MustCompile(`^(arena (league )?serve|judge serve|gyntd start)|--watch`)
+	groupUsage  = regexp.MustCompile(`(?m)^  (.+) \[command\]$`)
 	usualPort   = regexp.MustCompile(`(127\.0\.0\.1|localhost):(8080|8090|1417)`)
 	anyLocation = regexp.MustCompile(`https?://([^/\s]+)`)
 )
@@ -118,8 +120,9 @@ func TestTheManualsCommandsWork(t *testing.T) {
 
 func (r reader) follow(term *terminal, commands []string) {
 	for _, command := range commands {
+		filled := strings.NewReplacer(r.puts...).Replace(command)
 		if r.cannot != "" && regexp.MustCompile(r.cannot).MatchString(command) {
-			term.parse(command)
+			term.parse(filled)
 			continue
 		}
 		for beginning, script := range r.before {
@@ -129,7 +132,7 @@ func (r reader) follow(term *terminal, commands []string) {
 				}
 			}
 		}
-		term.enter(strings.NewReplacer(r.puts...).Replace(command))
+		term.enter(filled)
 	}
 }
 
@@ -155,8 +158,13 @@ func (term *terminal) shell(command string) []string {
 
 // parse requires that a command of ours exists, and has its flags.
 func (term *terminal) parse(command string) {
-	if ours := ourCommand.FindString(command); ours != "" {
-		require.NotContains(term.t, run(term.t, term.shell(ours+" --help")...), "[command]", command)
+	ours := ourCommand.FindString(command)
+	if ours == "" {
+		return
+	}
+	// A word that is no command gets the help of the group before it.
+	if group := groupUsage.FindStringSubmatch(run(term.t, term.shell(ours+" --help")...)); group != nil {
+		require.Contains(term.t, ours, group[1]+" --")
 	}
 }
 

@@ -38,9 +38,11 @@ func TestScripts(t *testing.T) {
 			env.Setenv("PROGRAMS", filepath.SplitList(os.Getenv("PATH"))[0]) // ours alone
 			cache, _ := os.UserCacheDir()                                    // It has the grammars.
 			env.Setenv("CACHE", cache)
+			root, err := filepath.Abs("..")
+			env.Setenv("ROOT", root)
 			env.Setenv("SECRET", testutil.Secret)
 			env.Setenv("SIGNATURE", hex.EncodeToString(beacon.Bundled().Signature))
-			return nil
+			return err
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "replace": replace},
 	})

@@ -51,8 +51,8 @@ func Settings(chainID string) []func(*baseapp.BaseApp) {
 	}
 }
 
-// initChain loads a genesis, and returns the app hash of the first header.
-func initChain(application *app.App, genesis *genutiltypes.AppGenesis) ([]byte, error) {
+// InitChain loads a genesis, and returns the app hash of the first header.
+func InitChain(application *app.App, genesis *genutiltypes.AppGenesis) ([]byte, error) {
 	params := genesis.Consensus.Params.ToProto()
 	res, err := application.InitChain(&abci.RequestInitChain{
 		Time: genesis.GenesisTime, ChainId: genesis.ChainID, InitialHeight: genesis.InitialHeight,

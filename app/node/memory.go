@@ -43,7 +43,7 @@ func NewMemory(genesis *genutiltypes.AppGenesis, options ...func(*baseapp.BaseAp
 	if err != nil {
 		return nil, err
 	}
-	if _, err := initChain(application, genesis); err != nil {
+	if _, err := InitChain(application, genesis); err != nil {
 		return nil, err
 	}
 	m := &Memory{state: Stopped{application}, first: genesis.InitialHeight}

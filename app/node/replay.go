@@ -46,7 +46,7 @@ func NewReplay(genesis *genutiltypes.AppGenesis) (*Replay, error) {
 	if err != nil {
 		return nil, err
 	}
-	appHash, err := initChain(application, genesis)
+	appHash, err := InitChain(application, genesis)
 	return &Replay{Stopped: Stopped{application}, db: db, appHash: appHash}, err
 }
 

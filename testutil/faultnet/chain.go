@@ -67,12 +67,11 @@ func New(home node.Home, faults *Faults) (*Chain, error) {
 	if err := errors.Join(err, c.restart()); err != nil {
 		return nil, err
 	}
-	params := genesis.Consensus.Params.ToProto()
-	res, err := c.app.InitChain(&abci.RequestInitChain{ChainId: genesis.ChainID, ConsensusParams: &params, AppStateBytes: genesis.AppState})
+	appHash, err := node.InitChain(c.app, genesis)
 	if err != nil {
 		return nil, err
 	}
-	c.tip = testutil.Tip{Commit: new(cmttypes.Commit), Time: genesis.GenesisTime, AppHash: res.AppHash}
+	c.tip = testutil.Tip{Commit: new(cmttypes.Commit), Time: genesis.GenesisTime, AppHash: appHash}
 	return c, c.decide(nil)
 }
 

@@ -20,9 +20,9 @@ const (
 )
 
 type chartBar struct {
-	Name, Class, Text   string
-	Y                   int
-	Width, Low, Reach   float64
+	Name, Class, Text string
+	Y                 int
+	Width, Low, Reach float64
 }
 
 type chartLine struct {
