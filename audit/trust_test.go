@@ -10,7 +10,9 @@ import (
 	"github.com/cometbft/cometbft/crypto/ed25519"
 	"github.com/stretchr/testify/require"
 
+	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/app/client"
+	"github.com/genesis-arena/gynt/app/node"
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	"github.com/genesis-arena/gynt/internal/money"
@@ -28,7 +30,15 @@ func (r record) upTo(height int) record {
 }
 
 func (r record) prove(house commitment.House, id uint64) *audit.Proof {
-	reader, err := client.NewReader(r.t.Context(), r.chains[house].replay)
+	genesis, err := app.ParseGenesis(r.chains[house].genesis)
+	require.NoError(r.t, err)
+	prover, err := node.NewMemory(genesis)
+	require.NoError(r.t, err)
+	for _, block := range r.chains[house].blocks[1:] {
+		_, err := prover.Commit(block.Time, block.Txs...)
+		require.NoError(r.t, err)
+	}
+	reader, err := client.NewReader(r.t.Context(), prover)
 	require.NoError(r.t, err)
 	proof, err := audit.Prove(r.t.Context(), reader, r.chains[house], id)
 	require.NoError(r.t, err)

@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"cosmossdk.io/log"
-	"cosmossdk.io/store"
-	pruningtypes "cosmossdk.io/store/pruning/types"
 	abci "github.com/cometbft/cometbft/abci/types"
 	cmttypes "github.com/cometbft/cometbft/types"
 	dbm "github.com/cosmos/cosmos-db"
@@ -13,18 +11,11 @@ import (
 	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
 
 	"github.com/genesis-arena/gynt/app"
-)
-
-const (
-	// Old versions of the state are dropped this often, in blocks.
-	pruneInterval = 32
-	keptVersions  = 2 // the least that the SDK allows
-	// replayCache is how many nodes of each store's tree are kept decoded. Dropped versions stay in it, so it is small.
-	replayCache = 2000
+	"github.com/genesis-arena/gynt/app/internal/memtree"
 )
 
 // Replay executes a chain's blocks again, in memory. It keeps only the latest
-// state, so its size does not depend on how many blocks led there. It answers queries.
+// state, so its size does not depend on how many blocks led there. It answers queries of that state, without proofs.
 type Replay struct {
 	Stopped
 
@@ -35,14 +26,7 @@ type Replay struct {
 // NewReplay returns a chain as it is before its first block.
 func NewReplay(genesis *genutiltypes.AppGenesis) (*Replay, error) {
 	db := dbm.NewMemDB()
-	application, err := app.New(log.NewNopLogger(), db,
-		baseapp.SetChainID(genesis.ChainID),
-		baseapp.SetPruning(pruningtypes.NewCustomPruningOptions(keptVersions, pruneInterval)),
-		baseapp.SetIAVLDisableFastNode(true),
-		baseapp.SetIAVLSyncPruning(true),
-		baseapp.SetIAVLCacheSize(replayCache),
-		baseapp.SetInterBlockCache(store.NewCommitKVStoreCacheManager()),
-	)
+	application, err := app.New(log.NewNopLogger(), db, baseapp.SetChainID(genesis.ChainID), baseapp.SetIAVLSyncPruning(true), memtree.Install)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +50,6 @@ func (r *Replay) Execute(block *cmttypes.Block) (*abci.ResponseFinalizeBlock, er
 		return nil, err
 	}
 	r.appHash = res.AppHash
-	// The store keeps a record of each commit, which its pruning passes over.
-	return res, r.db.Delete(fmt.Appendf(nil, "s/%d", block.Height-keptVersions))
+	// The store keeps a record of each commit.
+	return res, r.db.Delete(fmt.Appendf(nil, "s/%d", block.Height-1))
 }

@@ -42,6 +42,6 @@ func TestAReplayKeepsNothingOfItsPastBlocks(t *testing.T) {
 		}
 		return count
 	}
-	early := entriesAt(4 * pruneInterval)
-	require.Equal(t, early, entriesAt(40*pruneInterval))
+	early := entriesAt(100)
+	require.Equal(t, early, entriesAt(1000))
 }
