@@ -55,9 +55,12 @@ func New(opening archive.Opening, options Options) *Auditor {
 		return a
 	}
 	a.terms = terms
-	for _, house := range commitment.Houses() {
-		a.chains = append(a.chains, newChain(terms, house, opening.Genesis[house], options))
+	a.chains = make([]*chain, len(commitment.Houses()))
+	var starting sync.WaitGroup
+	for i, house := range commitment.Houses() {
+		starting.Go(func() { a.chains[i] = newChain(terms, house, opening.Genesis[house], options) })
 	}
+	starting.Wait()
 	return a
 }
 

@@ -12,7 +12,6 @@ import (
 	cmtstate "github.com/cometbft/cometbft/state"
 	cmttypes "github.com/cometbft/cometbft/types"
 
-	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/app/node"
 	"github.com/genesis-arena/gynt/audit/archive"
@@ -138,7 +137,7 @@ func (c *chain) account(block *cmttypes.Block, res *abci.ResponseFinalizeBlock) 
 			c.failure = cmp.Or(c.failure, fmt.Sprintf("; on replay, transaction %d fails: %s", i, result.Log))
 			continue
 		}
-		tx, err := app.Encoding().TxConfig.TxDecoder()(block.Txs[i])
+		tx, err := c.replay.Decode(block.Txs[i])
 		if err != nil {
 			return faultf(CheckResultsHash, "transaction %d succeeded, and cannot be decoded: %v", i, err)
 		}

@@ -9,12 +9,15 @@ import (
 	"github.com/genesis-arena/gynt/audit"
 	"github.com/genesis-arena/gynt/audit/archive"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/heap"
 )
 
 // BenchmarkAudit compares the whole audit of the exhibition with a replay that checks only its app hashes.
+// Both have the collector as `arena audit` sets it.
 func BenchmarkAudit(b *testing.B) {
 	const rounds = 5
 	season := play(b, commitment.Exhibition(), nil)
+	defer heap.Widen()()
 	var plain, audited time.Duration
 	for b.Loop() {
 		for range rounds {

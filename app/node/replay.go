@@ -8,6 +8,7 @@ import (
 	cmttypes "github.com/cometbft/cometbft/types"
 	dbm "github.com/cosmos/cosmos-db"
 	"github.com/cosmos/cosmos-sdk/baseapp"
+	sdk "github.com/cosmos/cosmos-sdk/types"
 	genutiltypes "github.com/cosmos/cosmos-sdk/x/genutil/types"
 
 	"github.com/genesis-arena/gynt/app"
@@ -53,3 +54,6 @@ func (r *Replay) Execute(block *cmttypes.Block) (*abci.ResponseFinalizeBlock, er
 	// The store keeps a record of each commit.
 	return res, r.db.Delete(fmt.Appendf(nil, "s/%d", block.Height-1))
 }
+
+// Decode returns a transaction, which must not be changed. One of the latest block is not decoded again.
+func (r *Replay) Decode(raw []byte) (sdk.Tx, error) { return r.app.TxDecode(raw) }

@@ -15,6 +15,7 @@ import (
 	"github.com/genesis-arena/gynt/audit/archive"
 	"github.com/genesis-arena/gynt/cmd/internal/cli"
 	"github.com/genesis-arena/gynt/cmd/internal/render"
+	"github.com/genesis-arena/gynt/internal/heap"
 	"github.com/genesis-arena/gynt/internal/plain"
 )
 
@@ -52,6 +53,7 @@ func auditCommand() *cobra.Command {
 		if err := o.choose(args); err != nil {
 			return err
 		}
+		defer heap.Widen()()
 		report, err := o.audit(cmd)
 		if err != nil {
 			return err

@@ -19,6 +19,7 @@ import (
 	"github.com/genesis-arena/gynt/cmd/internal/render"
 	"github.com/genesis-arena/gynt/internal/chance"
 	"github.com/genesis-arena/gynt/internal/commitment"
+	"github.com/genesis-arena/gynt/internal/heap"
 	"github.com/genesis-arena/gynt/internal/money"
 )
 
@@ -60,7 +61,7 @@ func simulateCommand() *cobra.Command {
 	o.given = cmd.Flags().Changed
 	cmd.RunE = action(func(cmd *cobra.Command, out *render.Printer, args []string) error {
 		o.stderr = cmd.ErrOrStderr()
-		cli.SpendMemoryOnSpeed()
+		defer heap.Widen()()
 		s, err := o.run(cmd.Context(), args)
 		if err != nil {
 			return err

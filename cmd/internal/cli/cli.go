@@ -53,14 +53,6 @@ func Version() string {
 	return "(devel)"
 }
 
-// SpendMemoryOnSpeed has the garbage collector run less often, for work that keeps little and makes much garbage. GOGC overrules it.
-func SpendMemoryOnSpeed() {
-	const percent = 300
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
-}
-
 // Main runs a command, and returns its exit status.
 func Main(root *cobra.Command) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
