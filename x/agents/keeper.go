@@ -26,6 +26,7 @@ type Keeper struct {
 	schema     collections.Schema
 	agents     collections.Map[types.AgentID, types.Agent]
 	births     collections.Sequence
+	deaths     collections.Sequence
 	living     collections.KeySet[types.AgentID]
 	byAddress  collections.Map[sdk.AccAddress, types.AgentID]
 	lastServed collections.Item[types.AgentID]
@@ -65,6 +66,7 @@ func NewKeeper(cdc codec.BinaryCodec, service store.KVStoreService, charter *cha
 		refused:    collections.NewKeySet(b, collections.NewPrefix(12), "refused", pair),
 		calls:      collections.NewMap(b, collections.NewPrefix(13), "calls", call, codec.CollValue[types.Call](cdc)),
 		openCalls:  collections.NewKeySet(b, collections.NewPrefix(14), "open_calls", call),
+		deaths:     collections.NewSequence(b, collections.NewPrefix(15), "deaths"),
 	}
 	k.schema = modkit.MustBuild(b)
 	return k
@@ -127,12 +129,12 @@ func (k *Keeper) Everyone(ctx context.Context) ([]types.Agent, error) {
 
 // Census counts the living and the dead.
 func (k *Keeper) Census(ctx context.Context) (alive, fossils uint32, err error) {
-	living, err := k.LivingIDs(ctx)
+	dead, err := k.deaths.Peek(ctx)
 	if err != nil {
 		return 0, 0, err
 	}
 	born, err := k.births.Peek(ctx)
-	return uint32(len(living)), uint32(born) - uint32(len(living)), err
+	return uint32(born - dead), uint32(dead), err
 }
 
 func (k *Keeper) save(ctx context.Context, agent types.Agent) error {

@@ -61,6 +61,9 @@ func (k *Keeper) Bury(ctx context.Context, s chartertypes.Season, agent types.Ag
 	if err := k.living.Remove(ctx, agent.ID); err != nil {
 		return err
 	}
+	if _, err := k.deaths.Next(ctx); err != nil {
+		return err
+	}
 	if err := k.withdraw(ctx, &agent); err != nil {
 		return err
 	}
