@@ -38,6 +38,14 @@ func (app *App) CheckTx(req *abci.RequestCheckTx) (*abci.ResponseCheckTx, error)
 	return app.BaseApp.CheckTx(req)
 }
 
+// Simulate may run beside any other call, as gRPC's does. Beside a block's writes, it could put a stale value
+// into the cache between blocks, which the next block would then read.
+func (app *App) Simulate(tx []byte) (sdk.GasInfo, *sdk.Result, error) {
+	app.root.changing.RLock()
+	defer app.root.changing.RUnlock()
+	return app.BaseApp.Simulate(tx)
+}
+
 // CommitMultiStore returns the SDK's own store, which its commands for pruning and rolling back expect.
 func (app *App) CommitMultiStore() storetypes.CommitMultiStore {
 	app.root.last.Store(nil) // The caller may change which commit is the last.
@@ -51,6 +59,8 @@ func (r *rootStore) WorkingHash() []byte {
 }
 
 func (r *rootStore) Commit() storetypes.CommitID {
+	r.changing.Lock()
+	defer r.changing.Unlock()
 	id := r.Store.Commit()
 	r.last.Store(&id)
 	return id

@@ -47,6 +47,7 @@ func Settings(chainID string) []func(*baseapp.BaseApp) {
 		baseapp.SetPruning(pruningtypes.NewPruningOptions(pruningtypes.PruningNothing)),
 		baseapp.SetIAVLDisableFastNode(true),
 		baseapp.SetIAVLSyncPruning(true),
+		baseapp.SetIAVLCacheSize(cachedNodes),
 		baseapp.SetInterBlockCache(store.NewCommitKVStoreCacheManager()),
 	}
 }

@@ -57,6 +57,10 @@ func emptyBlockInterval(clock commitment.Clock) time.Duration {
 	return min(longest, clock.Tick.Std()/perTick)
 }
 
+// cachedNodes is how many nodes of each store's tree are kept decoded. Those of old versions fill whatever room there is,
+// and with the SDK's default a busy house takes gigabytes.
+const cachedNodes = 100_000
+
 // AppConfig returns the SDK's settings for a house.
 func AppConfig(portOffset int) *serverconfig.Config {
 	cfg := serverconfig.DefaultConfig()
@@ -64,7 +68,9 @@ func AppConfig(portOffset int) *serverconfig.Config {
 	cfg.Pruning = pruningtypes.PruningOptionNothing
 	// On goleveldb every query fails while any store is empty.
 	cfg.AppDBBackend = string(dbm.PebbleDBBackend)
+	// In the IAVL that the SDK asks for, a query during a commit can leave a stale value in this index, and so fork the node.
 	cfg.IAVLDisableFastNode = true
+	cfg.IAVLCacheSize = cachedNodes
 	cfg.GRPC.Address = hostPort(grpcPort + portOffset)
 	cfg.API.Enable, cfg.API.Address = true, loopback(restPort+portOffset)
 	return cfg

@@ -1,0 +1,35 @@
+package app_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/genesis-arena/gynt/testutil"
+)
+
+// What this guards against is too brief to be met by chance, so it is `make race` that fails.
+func TestSimulationsBesideBlocksChangeNothing(t *testing.T) {
+	quiet, asked := testutil.NewHouse(t, "hive"), testutil.NewHouse(t, "hive")
+	tx := signed(t, asked, asked.AgentKey(1), waitBy(asked.AgentKey(1)))[0]
+	ctx, stop := context.WithCancel(t.Context())
+	var simulating sync.WaitGroup
+	defer simulating.Wait()
+	defer stop()
+	simulating.Go(func() {
+		for ctx.Err() == nil {
+			_, _, _ = asked.Chain.App().Simulate(tx)
+		}
+	})
+	for i := range 20 {
+		for _, house := range []*testutil.House{quiet, asked} {
+			house.Sell(fmt.Sprint("payer-", i), "$0.50")
+			house.Tick(1)
+		}
+	}
+	require.Equal(t, "$10.00", asked.Score().String())
+	require.Equal(t, quiet.Standing(), asked.Standing())
+}
