@@ -27,6 +27,7 @@ func buildArena(b *testing.B) program {
 type usage struct {
 	output  []byte
 	elapsed time.Duration
+	// peakMiB is never less than the benchmark's own memory when it started the command.
 	peakMiB float64
 }
 

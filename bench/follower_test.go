@@ -7,6 +7,7 @@ import (
 	abci "github.com/cometbft/cometbft/abci/types"
 	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
 	dbm "github.com/cosmos/cosmos-db"
+	"github.com/cosmos/cosmos-sdk/baseapp"
 	"github.com/stretchr/testify/require"
 
 	"github.com/genesis-arena/gynt/app"
@@ -17,6 +18,7 @@ import (
 type follower struct {
 	*app.App
 
+	db   dbm.DB
 	hash []byte
 }
 
@@ -24,12 +26,21 @@ func newFollower(b *testing.B, genesisFile []byte) *follower {
 	b.Helper()
 	genesis, err := app.ParseGenesis(genesisFile)
 	require.NoError(b, err)
-	house, err := app.New(log.NewNopLogger(), onDisk(b), node.Settings(genesis.ChainID)...)
+	db := onDisk(b)
+	house, err := app.New(log.NewNopLogger(), db, node.Settings(genesis.ChainID)...)
 	require.NoError(b, err)
 	b.Cleanup(func() { require.NoError(b, house.Close()) })
 	hash, err := node.InitChain(house, genesis)
 	require.NoError(b, err)
-	return &follower{house, hash}
+	return &follower{house, db, hash}
+}
+
+// uncached returns a second app on the database, for queries, which reads every node of its trees from there.
+func (f *follower) uncached(b *testing.B) *app.App {
+	b.Helper()
+	house, err := app.New(log.NewNopLogger(), f.db, append(node.Settings(f.ChainID()), baseapp.SetIAVLCacheSize(0))...)
+	require.NoError(b, err)
+	return house
 }
 
 func (f *follower) execute(b *testing.B, block *cmtproto.Block) *abci.ResponseFinalizeBlock {

@@ -9,10 +9,11 @@ import (
 	abci "github.com/cometbft/cometbft/abci/types"
 	cmtproto "github.com/cometbft/cometbft/proto/tendermint/types"
 	sdk "github.com/cosmos/cosmos-sdk/types"
-	"github.com/cosmos/cosmos-sdk/types/query"
+	sdkquery "github.com/cosmos/cosmos-sdk/types/query"
 	"github.com/cosmos/gogoproto/proto"
 	"github.com/stretchr/testify/require"
 
+	"github.com/genesis-arena/gynt/app"
 	"github.com/genesis-arena/gynt/audit/archive"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	agenttypes "github.com/genesis-arena/gynt/x/agents/types"
@@ -74,35 +75,44 @@ func compareBlocks(b *testing.B, end, early, tenth *hiveNode) {
 	b.ReportMetric(each(end)/each(tenth), "block/tenth")
 }
 
-// compareQueries reports the query whose time has grown the most. Each asks for records from all over the state.
+// compareQueries reports the query whose time has grown the most. Each asks for records from all over the state, in three ways: of a
+// node with no cache of its trees; of the usual node, whose cache holds more of a small state than of a large one; and of that again.
 func compareQueries(b *testing.B, end, early, tenth *hiveNode) {
 	b.Helper()
-	const rounds, stride, page = 2000, 7919, 50
+	const rounds, stride, page = 1000, 7919, 50
 	queries := map[string]func(agent, receipt uint64) proto.Message{
 		"season.v1.Query/Standing": func(_, _ uint64) proto.Message { return new(seasontypes.QueryStandingRequest) },
 		"agents.v1.Query/Agent":    func(agent, _ uint64) proto.Message { return &agenttypes.QueryAgentRequest{Id: agent} },
 		"wallet.v1.Query/Wallet":   func(agent, _ uint64) proto.Message { return &wallettypes.QueryWalletRequest{Agent: agent} },
 		"score.v1.Query/Receipt":   func(_, receipt uint64) proto.Message { return &scoretypes.QueryReceiptRequest{Id: receipt} },
 		"score.v1.Query/Receipts": func(_, receipt uint64) proto.Message {
-			return &scoretypes.QueryReceiptsRequest{Pagination: &query.PageRequest{Key: sdk.Uint64ToBigEndian(receipt), Limit: page}}
+			return &scoretypes.QueryReceiptsRequest{Pagination: &sdkquery.PageRequest{Key: sdk.Uint64ToBigEndian(receipt), Limit: page}}
 		},
 	}
-	var overEarly, overTenth float64
+	ways := []string{"disk", "first", "again"}
+	nodes := map[*hiveNode][]*app.App{}
+	for _, h := range []*hiveNode{end, early, tenth} {
+		h.agents, nodes[h] = uint64(h.alive(b)), []*app.App{h.uncached(b), h.App, h.App}
+	}
+	worst := map[string]float64{}
 	for method, request := range queries {
-		spent := map[*hiveNode]time.Duration{}
-		for _, h := range []*hiveNode{end, early, tenth} {
-			h.agents = uint64(h.alive(b))
-		}
+		spent := map[*hiveNode][]time.Duration{end: {0, 0, 0}, early: {0, 0, 0}, tenth: {0, 0, 0}}
 		for i := range uint64(rounds) {
-			for _, h := range []*hiveNode{end, early, tenth} {
-				spent[h] += timed(func() { h.ask(b, method, request(1+i*stride%h.agents, 1+i*stride%h.receipts)) })
+			for h, asked := range nodes {
+				for way, house := range asked {
+					spent[h][way] += timed(func() { query(b, house, method, request(1+i*stride%h.agents, 1+i*stride%h.receipts)) }) / rounds
+				}
 			}
 		}
-		b.Logf("%s: %s at the end, %s early, %s in the tenth", method, spent[end]/rounds, spent[early]/rounds, spent[tenth]/rounds)
-		overEarly, overTenth = max(overEarly, float64(spent[end])/float64(spent[early])), max(overTenth, float64(spent[end])/float64(spent[tenth]))
+		b.Logf("%s %s: %s at the end, %s early, %s in the tenth", method, ways, spent[end], spent[early], spent[tenth])
+		for way, name := range ways {
+			worst[name+"/early"] = max(worst[name+"/early"], float64(spent[end][way])/float64(spent[early][way]))
+			worst[name+"/tenth"] = max(worst[name+"/tenth"], float64(spent[end][way])/float64(spent[tenth][way]))
+		}
 	}
-	b.ReportMetric(overEarly, "query/early")
-	b.ReportMetric(overTenth, "query/tenth")
+	for unit, ratio := range worst {
+		b.ReportMetric(ratio, unit)
+	}
 }
 
 // hiveNode follows the hive of an archive, a tick at a time.
@@ -148,11 +158,11 @@ func (h *hiveNode) tick(b *testing.B) (messages int) {
 	return messages
 }
 
-func (h *hiveNode) ask(b *testing.B, method string, request proto.Message) []byte {
+func query(b *testing.B, house *app.App, method string, request proto.Message) []byte {
 	b.Helper()
 	data, err := proto.Marshal(request)
 	require.NoError(b, err)
-	res, err := h.Query(b.Context(), &abci.RequestQuery{Path: "/gynt." + method, Data: data})
+	res, err := house.Query(b.Context(), &abci.RequestQuery{Path: "/gynt." + method, Data: data})
 	require.NoError(b, err)
 	require.True(b, res.IsOK(), res.Log)
 	return res.Value
@@ -161,6 +171,6 @@ func (h *hiveNode) ask(b *testing.B, method string, request proto.Message) []byt
 func (h *hiveNode) alive(b *testing.B) uint32 {
 	b.Helper()
 	var res seasontypes.QueryStandingResponse
-	require.NoError(b, res.Unmarshal(h.ask(b, "season.v1.Query/Standing", new(seasontypes.QueryStandingRequest))))
+	require.NoError(b, res.Unmarshal(query(b, h.App, "season.v1.Query/Standing", new(seasontypes.QueryStandingRequest))))
 	return res.Standing.Alive
 }

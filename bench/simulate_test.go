@@ -18,7 +18,6 @@ func BenchmarkSimulate(b *testing.B) {
 	}
 	arena := buildArena(b)
 	var run, simulate time.Duration
-	var peak float64
 	for b.Loop() {
 		var study struct{ Seasons []standings }
 		all := arena.run(b, "simulate", "--seeds", fmt.Sprint(simulated), "--json")
@@ -29,12 +28,11 @@ func BenchmarkSimulate(b *testing.B) {
 			one := arena.run(b, "run", "--dir", b.TempDir(), "--seed", fmt.Sprint(i+1), "--json", "--quiet")
 			require.NoError(b, json.Unmarshal(one.output, &season))
 			require.Equal(b, season, study.Seasons[i])
-			run, peak = run+one.elapsed/played, max(peak, one.peakMiB)
+			run += one.elapsed / played
 		}
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(run.Seconds()/float64(b.N), "run-s")
-	b.ReportMetric(peak, "run-MiB")
 	b.ReportMetric(simulate.Seconds()/float64(b.N), "simulate-s")
 	b.ReportMetric(float64(run)/float64(simulate), "ratio")
 }

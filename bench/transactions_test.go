@@ -38,22 +38,25 @@ import (
 // BenchmarkTransactions sends all the messages of a real season's hive through one node, one to a transaction and then
 // packed as a busy rail packs its own. The baseline is as many bank transfers, by the same signers in the same order.
 func BenchmarkTransactions(b *testing.B) {
+	const rounds = 5
 	t := record(b, crowded(b, 5, 3))
 	single, packed := t.sign(b, t.pack(1), client.Tx.Sign), t.sign(b, t.pack(rail.MostPerTx), client.Tx.Sign)
 	transfers := t.sign(b, t.transfers(), signWithGas)
 
 	var stock, house, oneLane, batched time.Duration
 	for b.Loop() {
-		bank := newStockApp(b, t.chainID, t.owners)
-		stock += t.drive(b, "stock", transfers, bank, usualClient(bank))
-		first, second, third := t.house(b), t.house(b), t.house(b)
-		house += t.drive(b, "house", single, first, node.Lanes(first))
-		oneLane += t.drive(b, "one-lane", single, second, usualClient(second))
-		batched += t.drive(b, "packed", packed, third, node.Lanes(third))
+		for range rounds {
+			bank := newStockApp(b, t.chainID, t.owners)
+			stock += t.drive(b, "stock", transfers, bank, usualClient(bank))
+			first, second, third := t.house(b), t.house(b), t.house(b)
+			house += t.drive(b, "house", single, first, node.Lanes(first))
+			oneLane += t.drive(b, "one-lane", single, second, usualClient(second))
+			batched += t.drive(b, "packed", packed, third, node.Lanes(third))
+		}
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(len(t.msgs)), "msgs")
-	b.ReportMetric(float64(b.N*len(t.msgs))/stock.Seconds(), "stock-tx/s")
+	b.ReportMetric(float64(b.N*rounds*len(t.msgs))/stock.Seconds(), "stock-tx/s")
 	b.ReportMetric(float64(stock)/float64(house), "ratio")
 	b.ReportMetric(float64(stock)/float64(oneLane), "one-lane-ratio")
 	b.ReportMetric(float64(stock)/float64(batched), "packed-ratio")
