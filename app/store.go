@@ -18,7 +18,7 @@ import (
 type rootStore struct {
 	*rootmulti.Store
 
-	last atomic.Pointer[storetypes.CommitID]
+	last atomic.Pointer[committed]
 	// changing is held while a block's writes go into the trees. Until then the block only reads them, as CheckTx does.
 	changing sync.RWMutex
 }
@@ -62,13 +62,13 @@ func (r *rootStore) Commit() storetypes.CommitID {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	id := r.Store.Commit()
-	r.last.Store(&id)
+	r.last.Store(&committed{Store: r.Store, id: id})
 	return id
 }
 
 func (r *rootStore) LastCommitID() storetypes.CommitID {
 	if last := r.last.Load(); last != nil {
-		return *last
+		return last.id
 	}
 	return r.Store.LastCommitID()
 }
