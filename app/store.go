@@ -46,6 +46,13 @@ func (app *App) Simulate(tx []byte) (sdk.GasInfo, *sdk.Result, error) {
 	return app.BaseApp.Simulate(tx)
 }
 
+// Commit keeps simulations out, since it replaces the state that they read.
+func (app *App) Commit() (*abci.ResponseCommit, error) {
+	app.root.changing.Lock()
+	defer app.root.changing.Unlock()
+	return app.BaseApp.Commit()
+}
+
 // CommitMultiStore returns the SDK's own store, which its commands for pruning and rolling back expect.
 func (app *App) CommitMultiStore() storetypes.CommitMultiStore {
 	app.root.last.Store(nil) // The caller may change which commit is the last.
@@ -59,8 +66,6 @@ func (r *rootStore) WorkingHash() []byte {
 }
 
 func (r *rootStore) Commit() storetypes.CommitID {
-	r.changing.Lock()
-	defer r.changing.Unlock()
 	id := r.Store.Commit()
 	r.last.Store(&committed{Store: r.Store, id: id})
 	return id

@@ -57,7 +57,8 @@ var readers = map[string]reader{
 			"arena dispute open": "rm -r season && arena run --dir season --days 1 -q && arena season anchor --dir season -o anchor-0.json",
 		},
 		puts:   []string{"2027-03-01", "2099-03-01", "VALIDATOR_KEY", strings.Repeat("A", 43) + "=", "NODE_ID", strings.Repeat("a", 40)},
-		cannot: `VALIDATOR_KEY|genesis\.json|season anchor|gyntd start|arena serve|--dir rehearsal .|doctor|reconcile|EDITOR|export STRIPE|curl|order\.json|WALLET_KEY|outbox`,
+		cannot: `VALIDATOR_KEY|genesis\.json|season anchor|gyntd start|arena serve|--dir rehearsal .|` +
+			`doctor|reconcile|EDITOR|export STRIPE|curl|order\.json|WALLET_KEY|outbox`,
 	},
 	"docs/shop.md": {
 		before: map[string]string{"curl http://127.0.0.1:8080/v1/services": "printf 'a\\n1\\n' >table.csv\n" +

@@ -105,7 +105,7 @@ func (c *customer) regret(w *world) {
 	switch c.regretted = true; {
 	case c.checkout != "" && w.dice.Percent(40):
 		w.stripe.Dispute(c.checkout, "lost")
-	case c.checkout != "" && w.dice.Percent(40):
+	case c.checkout != "" && w.dice.Percent(50):
 		w.stripe.Refund(c.checkout, c.order.Amount.Percent(50).Cents())
 	default:
 		_ = w.rail.AskRefund(w.t.Context(), c.order.ID, "it was not what I wanted")
