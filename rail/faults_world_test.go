@@ -132,6 +132,14 @@ func (w *world) restart() {
 	require.NoError(w.t, err)
 }
 
+func (w *world) restartIfKilled() {
+	if slices.ContainsFunc(w.lines, (*faultnet.Line).Dead) {
+		w.restart()
+	}
+	// Whatever a killed process had under way ends, and no two orders are due at the same instant.
+	time.Sleep(time.Millisecond)
+}
+
 // play has the faults last until near the end, and then gives the system time to put all right.
 func (w *world) play() {
 	const stormy, most = 70, 300
@@ -164,11 +172,7 @@ func (w *world) round(stormy bool) {
 		next := w.dice.Below(len(steps))
 		steps[next]()
 		steps = slices.Delete(steps, next, next+1)
-		if slices.ContainsFunc(w.lines, (*faultnet.Line).Dead) {
-			w.restart()
-		}
-		// Whatever a killed process had under way ends, and no two orders are due at the same instant.
-		time.Sleep(time.Millisecond)
+		w.restartIfKilled()
 	}
 	time.Sleep(time.Duration(w.dice.Between(1, 80)) * time.Minute)
 }
@@ -177,14 +181,27 @@ func (w *world) round(stormy bool) {
 func (w *world) run() {
 	ctx := w.t.Context()
 	if w.stepped == nil {
-		for house := range w.chains {
-			if _, _, err := w.wall.Attend(ctx, house); err == nil {
-				_ = w.wall.Think(ctx, house)
+		for range w.looks() {
+			w.restartIfKilled()
+			for house := range w.chains {
+				if _, _, err := w.wall.Attend(ctx, house); err == nil {
+					_ = w.wall.Think(ctx, house)
+				}
 			}
 		}
 	} else if states, err := w.stepped.Observe(ctx); err == nil && !runner.Over(states) && w.dice.Percent(80) {
 		_, _ = w.stepped.Step(ctx, states)
 	}
+}
+
+// looks is how often the runner attends the houses in one round. `arena serve` does so every second, and once is enough to stand
+// for that, except after the day's end: a round can be longer than the hour that the audit allows an attestation.
+func (w *world) looks() int {
+	const day, often = 24 * time.Hour, 10
+	if since := time.Since(w.folder.Terms.Clock.Starts.Time()); since >= day && since < day+2*time.Hour {
+		return often
+	}
+	return 1
 }
 
 func (w *world) tend() { _ = w.rail.TendInTurn(w.t.Context()) }

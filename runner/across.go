@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"slices"
 
 	"github.com/genesis-arena/gynt/internal/plain"
@@ -30,13 +31,42 @@ func extinction(s State) Tx {
 
 // attest tells a house where all four stood at the end of its first unattested day, once they have all ended it.
 func attest(states []State, to State) Batch {
-	dayEnd := obstacletypes.DayEnd{Day: to.DaysAttested}
-	for _, state := range states {
-		if int(dayEnd.Day) >= len(state.days) {
-			return nil
-		}
-		day := state.days[dayEnd.Day]
-		dayEnd.Houses = append(dayEnd.Houses, obstacletypes.HouseScore{House: state.House, Counted: day.Counted, Alive: day.Alive})
+	dayEnd, known := dayEndOf(states, to.DaysAttested)
+	if !known || int(dayEnd.Day) >= len(to.days) {
+		return nil
 	}
 	return Batch{As(chartertypes.Runner, &seasontypes.MsgAttest{Runner: to.Roles.Runner, DayEnd: dayEnd})}
+}
+
+// dayEndOf goes by the houses' own scores. Where one is out of reach it takes what another was told, since
+// an attestation that any house has is due in all.
+func dayEndOf(states []State, day uint32) (dayEnd obstacletypes.DayEnd, known bool) {
+	dayEnd.Day = day
+	for _, s := range states {
+		if int(day) < len(s.days) {
+			dayEnd.Houses = append(dayEnd.Houses, obstacletypes.HouseScore{House: s.House, Counted: s.days[day].Counted, Alive: s.days[day].Alive})
+		}
+	}
+	if len(dayEnd.Houses) == len(states) {
+		return dayEnd, true
+	}
+	for _, s := range states {
+		if int(day) < len(s.attested) {
+			return s.attested[day], true
+		}
+	}
+	return obstacletypes.DayEnd{}, false
+}
+
+// attestations returns a house's attestations, of which it reads those that are not yet known.
+func (s State) attestations(ctx context.Context, known []obstacletypes.DayEnd) ([]obstacletypes.DayEnd, error) {
+	all := slices.Clip(known)
+	for day := uint32(len(all)); day < s.DaysAttested; day++ {
+		res, err := obstacletypes.NewQueryClient(s.view).DayEnd(ctx, &obstacletypes.QueryDayEndRequest{Day: day})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, res.DayEnd)
+	}
+	return all, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/genesis-arena/gynt/app/client"
 	"github.com/genesis-arena/gynt/internal/commitment"
 	chartertypes "github.com/genesis-arena/gynt/x/charter/types"
+	obstacletypes "github.com/genesis-arena/gynt/x/obstacles/types"
 	scoretypes "github.com/genesis-arena/gynt/x/score/types"
 	seasontypes "github.com/genesis-arena/gynt/x/season/types"
 )
@@ -60,6 +61,8 @@ type State struct {
 
 	view client.View
 	days []scoretypes.DayTotal
+	// attested is the attestations that the house has. They are read only on the wall clock.
+	attested []obstacletypes.DayEnd
 }
 
 func read(ctx context.Context, house *client.Reader) (s State, err error) {

@@ -38,6 +38,9 @@ func (w *Wall) Attend(ctx context.Context, index int) (events []abci.Event, reje
 	if err != nil {
 		return nil, nil, err
 	}
+	if s.attested, err = s.attestations(ctx, w.last(index).attested); err != nil {
+		return nil, nil, err
+	}
 	w.mu.Lock()
 	w.seen[index] = s
 	states := slices.Clone(w.seen)
@@ -76,10 +79,7 @@ func (w *Wall) Judge(ctx context.Context, index int) error {
 
 // beside does work on a house's present state, if it was due when the house was last attended and still is.
 func (w *Wall) beside(ctx context.Context, index int, due func(State) bool, work func(State) error) error {
-	w.mu.Lock()
-	s := w.seen[index]
-	w.mu.Unlock()
-	if !due(s) {
+	if !due(w.last(index)) {
 		return nil
 	}
 	s, err := w.gates[index].Observe(ctx)
@@ -87,6 +87,12 @@ func (w *Wall) beside(ctx context.Context, index int, due func(State) bool, work
 		return err
 	}
 	return work(s)
+}
+
+func (w *Wall) last(index int) State {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.seen[index]
 }
 
 // duties is what the runner itself owes a house.
