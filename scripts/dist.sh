@@ -7,7 +7,8 @@ name="gynt-$(git describe --tags --always --dirty)-$(go env GOOS)-$(go env GOARC
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-CGO_ENABLED=0 go build -trimpath -ldflags=-s -o "$work/$name/" ./cmd/arena ./cmd/gyntd ./cmd/judge
+# --version reports the commit that is stamped here, which GOFLAGS may otherwise leave out.
+CGO_ENABLED=0 go build -buildvcs=true -trimpath -ldflags=-s -o "$work/$name/" ./cmd/arena ./cmd/gyntd ./cmd/judge
 cp -R LICENSE README.md docs examples deploy "$work/$name/"
 find "$work" -name '*.go' -delete
 mkdir -p build

@@ -13,7 +13,7 @@ trap 'rm -rf "$work"' EXIT
 play() {
   local command
   for command in arena gyntd judge; do
-    "$1/$command" --version | tee /dev/stderr | grep -q ' version v[0-9]'
+    "$1/$command" --version | grep ' version v[0-9]' || { echo "$1/$command names no version" >&2 && exit 1; }
   done
   (cd "$(mktemp -d "$work/empty.XXXX")" && "$1/arena" run --dir season --days 2 --quiet && "$1/arena" audit --dir season --final | tail -n 1)
 }
