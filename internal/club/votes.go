@@ -10,6 +10,9 @@ import (
 	"github.com/genesis-arena/gynt/internal/sqlite"
 )
 
+// MaxBallots keeps a day's list, with any simulated ballots beside these, small enough for an archive.
+const MaxBallots = 200_000
+
 // Vote casts a supporter's one vote of a day (rule 6.2).
 func (s *Season) Vote(ctx context.Context, account int64, day uint32, choice ballot.Choice) error {
 	if !slices.Contains(ballot.Choices(s.terms, day), choice) {
@@ -18,8 +21,9 @@ func (s *Season) Vote(ctx context.Context, account int64, day uint32, choice bal
 	if err := s.exec(ctx, `INSERT OR IGNORE INTO aliases VALUES (?, ?, lower(hex(randomblob(?))))`, account, s.hash, ballot.AliasSize); err != nil {
 		return err
 	}
-	return s.change(ctx, "you have voted today, or the day's vote has closed",
-		`INSERT OR IGNORE INTO votes SELECT ?1, ?2, ?3, ?4 WHERE NOT EXISTS (SELECT 1 FROM polls WHERE season = ?2 AND day = ?3)`, account, s.hash, day, choice)
+	return s.change(ctx, "you have voted today, or the day's vote has closed or is full", `INSERT OR IGNORE INTO votes SELECT ?1, ?2, ?3, ?4
+WHERE NOT EXISTS (SELECT 1 FROM polls WHERE season = ?2 AND day = ?3) AND (SELECT count(*) FROM votes WHERE season = ?2 AND day = ?3) < ?5`,
+		account, s.hash, day, choice, MaxBallots)
 }
 
 // ClosePoll ends a day's vote, and returns its list with the supporters added. It returns the same list ever after.
