@@ -38,7 +38,7 @@ func (app *App) anteHandler(signed signatures, quotas storetypes.StoreKey) sdk.A
 		ante.NewTxTimeoutHeightDecorator(),
 		ante.NewValidateMemoDecorator(app.accounts),
 		admissionDecorator{charter: app.charter, agents: app.agents, used: quotas},
-		signed,
+		signed, // It is last, since no later failure would undo what it keeps for the mempool.
 	)
 }
 

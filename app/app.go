@@ -75,7 +75,7 @@ func New(logger log.Logger, db dbm.DB, options ...func(*baseapp.BaseApp)) (*App,
 	signed := newSignatures(app.accounts, txs, enc.TxConfig.SignModeHandler())
 	app.SetAnteHandler(app.anteHandler(signed, quotas))
 	app.SetPreBlocker(signed.checkAhead)
-	app.SetPrepareCheckStater(txs.age)
+	app.SetPrepareCheckStater(signed.afterBlock)
 	app.SetInitChainer(app.initChain)
 	app.SetBeginBlocker(app.modules.BeginBlock)
 	// Quotas bound a block. The SDK's own proposal handler would count the gas that a

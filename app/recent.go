@@ -64,7 +64,7 @@ func (r *recent) keep(raw []byte, k known) {
 }
 
 // age is called after each block.
-func (r *recent) age(sdk.Context) {
+func (r *recent) age() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.young, r.older = map[string]known{}, r.young

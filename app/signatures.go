@@ -13,10 +13,10 @@ import (
 	authsigning "github.com/cosmos/cosmos-sdk/x/auth/signing"
 )
 
-// signatures makes the SDK's checks of a signer. It spares them two things: reading the
+// signatures makes the SDK's checks of a signer. It spares them two things: reading and writing the
 // account again for each, and the arithmetic of a signature that was found good before.
 type signatures struct {
-	accounts ante.AccountKeeper
+	accounts *pending
 	recent   *recent
 	modes    *txsigning.HandlerMap
 
@@ -26,7 +26,7 @@ type signatures struct {
 func newSignatures(accounts ante.AccountKeeper, recent *recent, modes *txsigning.HandlerMap) signatures {
 	once := signerOnly{accounts}
 	return signatures{
-		accounts: accounts, recent: recent, modes: modes,
+		accounts: newPending(accounts), recent: recent, modes: modes,
 		setKey: sdk.ChainAnteDecorators(ante.NewSetPubKeyDecorator(once), ante.NewValidateSigCountDecorator(once)),
 		verify: sdk.ChainAnteDecorators(ante.NewSigVerificationDecorator(once, modes), ante.NewIncrementSequenceDecorator(once)),
 	}
@@ -37,14 +37,17 @@ func (s signatures) AnteHandle(ctx sdk.Context, tx sdk.Tx, simulate bool, next s
 	if err != nil {
 		return ctx, err
 	}
-	account := s.accounts.GetAccount(ctx, signer)
+	account := s.accounts.get(ctx, signer)
 	own := ctx.WithValue(signerKey{}, account)
 	if ctx.BlockHeight() == 0 {
 		// The node has just started, and the SDK would take every account's number for zero, as in a genesis.
 		own = own.WithBlockHeight(1)
 	}
-	if _, err := s.setKey(own, tx, simulate); err != nil {
-		return ctx, err
+	// Whether a transaction carries its signer's key was settled when it was admitted.
+	if settled := ctx.IsReCheckTx() && account != nil && account.GetPubKey() != nil; !settled {
+		if _, err := s.setKey(own, tx, simulate); err != nil {
+			return ctx, err
+		}
 	}
 	terms := termsOf(ctx, account)
 	unchecked := s.recent.find(ctx.TxBytes()).signedFor != terms
@@ -55,7 +58,14 @@ func (s signatures) AnteHandle(ctx sdk.Context, tx sdk.Tx, simulate bool, next s
 	if unchecked && !simulate && !ctx.IsReCheckTx() {
 		s.recent.keep(ctx.TxBytes(), known{tx, terms})
 	}
+	s.accounts.set(ctx, signer, account)
 	return next(ctx, tx, simulate)
+}
+
+// afterBlock is called before the mempool is rechecked.
+func (s signatures) afterBlock(sdk.Context) {
+	s.accounts.forget()
+	s.recent.age()
 }
 
 func termsOf(ctx sdk.Context, account sdk.AccountI) signingTerms {
@@ -76,6 +86,9 @@ func (signerOnly) GetAccount(ctx context.Context, _ sdk.AccAddress) sdk.AccountI
 	return account
 }
 
+// SetAccount has nothing to do, since the decorators change that account in place.
+func (signerOnly) SetAccount(context.Context, sdk.AccountI) {}
+
 // checkAhead decodes and checks, on all cores, those of a block's transactions that this node's mempool never saw: all of
 // them, for an auditor or a node that catches up. It decides nothing. The ante handler judges whatever is not found good here.
 func (s signatures) checkAhead(ctx sdk.Context, req *abci.RequestFinalizeBlock) (*sdk.ResponsePreBlock, error) {
@@ -89,7 +102,7 @@ func (s signatures) checkAhead(ctx sdk.Context, req *abci.RequestFinalizeBlock) 
 	termsFor := func(signer sdk.AccAddress) (signingTerms, bool) {
 		reading.Lock()
 		defer reading.Unlock()
-		account := s.accounts.GetAccount(ctx, signer)
+		account := s.accounts.get(ctx, signer)
 		return termsOf(ctx, account), account != nil
 	}
 	var taken atomic.Int64
