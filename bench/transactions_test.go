@@ -3,6 +3,7 @@ package bench_test
 import (
 	"io"
 	"reflect"
+	"runtime"
 	"runtime/pprof"
 	"slices"
 	"strings"
@@ -48,9 +49,11 @@ func BenchmarkTransactions(b *testing.B) {
 		for range rounds {
 			bank := newStockApp(b, t.chainID, t.owners)
 			stock += t.drive(b, "stock", transfers, bank, usualClient(bank))
-			first, second, third := t.house(b), t.house(b), t.house(b)
+			first := t.house(b)
 			house += t.drive(b, "house", single, first, node.Lanes(first))
+			second := t.house(b)
 			oneLane += t.drive(b, "one-lane", single, second, usualClient(second))
+			third := t.house(b)
 			batched += t.drive(b, "packed", packed, third, node.Lanes(third))
 		}
 	}
@@ -161,11 +164,13 @@ func (t *traffic) drive(b *testing.B, name string, txs []cmttypes.Tx, applicatio
 	pprof.SetGoroutineLabels(ctx)
 	defer pprof.SetGoroutineLabels(b.Context())
 	comet := t.start(b, connection)
+	defer comet.ProxyApp().Stop() //nolint:errcheck // It only frees the app, which the next one's collector would have to scan.
 	defer comet.Wait()
 	defer comet.Stop() //nolint:errcheck // It has been measured.
 	rpc := local.New(comet)
 	require.NoError(b, client.NextBlock(ctx, rpc))
 
+	runtime.GC() // Nobody pays for the garbage of the app before, or starts with the room that it left.
 	elapsed := timed(func() {
 		for _, tx := range txs {
 			broadcast(b, rpc, tx)

@@ -101,6 +101,8 @@ func (n *Node) start(ctx context.Context, home Home) error {
 	if err := comet.Start(); err != nil {
 		return fmt.Errorf("%s: %w", home, err)
 	}
+	// CometBFT leaves its connections to the app open, and with them a goroutine that would keep all of the app's caches.
+	n.onClose(comet.ProxyApp().Stop)
 	n.onClose(func() error {
 		defer comet.Wait()
 		return comet.Stop()
